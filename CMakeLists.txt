@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.25)
+project(Tessera VERSION 0.1.0 LANGUAGES C CXX) # FindHDF5 needs C
+
+option(BUILD_SHARED_LIBS "Build shared libraries" OFF)
+option(TESSERA_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(TESSERA_BUILD_BENCHMARKS "Build tessera-bench" ${PROJECT_IS_TOP_LEVEL})
+set(TESSERA_BACKEND "" CACHE STRING "The Kokkos back end to insist on: OPENMP, CUDA, or empty for any")
+set(TESSERA_CPU_ARCH "native" CACHE STRING "The value of -march, or empty to leave it to CMAKE_CXX_FLAGS")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+add_subdirectory(src)
+add_subdirectory(apps)
+if(TESSERA_BUILD_BENCHMARKS)
+  add_subdirectory(bench)
+endif()
+if(TESSERA_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(examples)
+endif()
+include(cmake/Install.cmake)

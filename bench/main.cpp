@@ -1,0 +1,17 @@
+#include "harness.hpp"
+
+#include <tessera/core/runtime.hpp>
+
+int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
+  const tessera::Runtime runtime;
+  benchmark::AddCustomContext("backend", tessera::backend_name());
+  benchmark::AddCustomContext("device", tessera::device_name());
+
+  tessera::bench::Suite suite(runtime.world());
+  add_reduce(suite);
+  benchmark::RunSpecifiedBenchmarks();
+  benchmark::Shutdown();
+  return suite.failed() ? 1 : 0;
+}

@@ -1,0 +1,2 @@
+#include "harness.hpp"
+void tessera::bench::add_reduce(Suite&) {}

@@ -1,0 +1,97 @@
+#include <tessera/core/error.hpp>
+#include <tessera/core/execution.hpp>
+#include <tessera/core/runtime.hpp>
+
+#include <sched.h>
+#ifdef KOKKOS_ENABLE_OPENMP
+#include <omp.h>
+#endif
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+
+namespace tessera {
+namespace {
+
+bool any_set(std::initializer_list<const char*> variables) {
+  return std::ranges::any_of(variables, [](const char* name) { return std::getenv(name) != nullptr; });
+}
+
+/// This rank's share of the cores that it may run on; empty if the node has more ranks than cores.
+std::vector<int> own_cores(const Communicator& world) {
+  cpu_set_t allowed;
+  sched_getaffinity(0, sizeof allowed, &allowed);
+  int sharers = 1, position = 0;
+  if (world.size() > 1) {
+    MPI_Comm handle = MPI_COMM_NULL;
+    MPI_Comm_split_type(world.handle(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &handle);
+    const Communicator node(handle);
+    struct Mask {
+      cpu_set_t cores;  // nvcc 13 crashes on a vector of this unnamed type itself
+    };
+    std::vector<Mask> masks(node.size());
+    MPI_Allgather(&allowed, sizeof allowed, MPI_BYTE, masks.data(), sizeof allowed, MPI_BYTE, handle);
+    const auto same = [&](const Mask& mask) { return CPU_EQUAL(&mask.cores, &allowed); };
+    sharers = static_cast<int>(std::ranges::count_if(masks, same));
+    position = static_cast<int>(std::count_if(masks.begin(), masks.begin() + node.rank(), same));
+    MPI_Comm_free(&handle);
+  }
+  std::vector<int> cores;
+  for (int core = 0; core < CPU_SETSIZE; ++core)
+    if (CPU_ISSET(core, &allowed)) cores.push_back(core);
+  const auto share = static_cast<int>(cores.size()) / sharers;
+  return {cores.begin() + position * share, cores.begin() + (position + 1) * share};
+}
+
+// OpenMP reads OMP_PROC_BIND before main() starts, so a default has to be applied by hand.
+void pin_threads([[maybe_unused]] const std::vector<int>& cores) {
+#ifdef KOKKOS_ENABLE_OPENMP
+#pragma omp parallel num_threads(cores.size())
+  {
+    cpu_set_t mask;
+    CPU_ZERO(&mask);
+    CPU_SET(cores[omp_get_thread_num()], &mask);
+    sched_setaffinity(0, sizeof mask, &mask);
+  }
+#endif
+}
+
+}  // namespace
+
+// Open MPI takes 0.3 s to start without a launcher, and one rank has no use for it.
+Runtime::Runtime() : uses_mpi_(any_set({"OMPI_COMM_WORLD_SIZE", "PMI_RANK", "PMIX_RANK", "PALS_RANKID", "ALPS_APP_PE"})) {
+  if (uses_mpi_) {
+    int provided = 0;
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+    world_ = Communicator(MPI_COMM_WORLD);
+  }
+  const std::vector<int> cores = own_cores(world_);
+  const bool user_placed = any_set({"OMP_NUM_THREADS", "KOKKOS_NUM_THREADS", "OMP_PROC_BIND", "OMP_PLACES"});
+
+  Kokkos::InitializationSettings settings;
+  settings.set_disable_warnings(true);  // they are about the binding that is chosen here
+  if (!user_placed) settings.set_num_threads(std::max<int>(1, cores.size()));
+  Kokkos::initialize(settings);
+  if (!user_placed && !on_gpu && cores.size() > 1) pin_threads(cores);
+}
+
+Runtime::~Runtime() {
+  Kokkos::finalize();
+  if (uses_mpi_) MPI_Finalize();
+}
+
+std::string backend_name() { return on_gpu ? "CUDA" : Execution::name(); }
+
+std::string device_name() {
+#ifdef KOKKOS_ENABLE_CUDA
+  return Execution().cuda_device_prop().name;
+#else
+  std::ifstream info("/proc/cpuinfo");
+  for (std::string line; std::getline(info, line);)
+    if (line.starts_with("model name")) return line.substr(line.find(':') + 2);
+  return "CPU";
+#endif
+}
+
+}  // namespace tessera

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <tessera/core/communicator.hpp>
+
+#include <string>
+
+namespace tessera {
+
+/// Starts MPI and Kokkos, and stops them again. A program that starts them itself does not need it.
+///
+/// MPI is started only under a launcher such as mpirun or srun. Ranks take the node's GPUs in turn and share out the
+/// cores that they may run on, one pinned thread a core. OMP_NUM_THREADS, OMP_PROC_BIND, OMP_PLACES and
+/// KOKKOS_DEVICE_ID override these choices.
+class Runtime {
+ public:
+  Runtime();
+  ~Runtime();
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+
+  const Communicator& world() const { return world_; }
+
+ private:
+  bool uses_mpi_;
+  Communicator world_;
+};
+
+/// "CUDA" or "OpenMP".
+std::string backend_name();
+/// The model of the GPU or CPU that kernels run on. Kokkos must be running.
+std::string device_name();
+
+}  // namespace tessera
