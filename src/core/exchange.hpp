@@ -21,7 +21,7 @@ class Exchange {
 
   void reserve(const Execution& space, const Counts& counts, std::size_t item_bytes);
   void* outbox() const { return outbox_.data(); }
-  const void* inbox() const { return inbox_.data(); }
+  void* inbox() const { return inbox_.data(); }
 
   /// Waits for the kernels on `space`, which fill the outbox, and then posts the messages.
   void start(const Execution& space, const Counts& counts, std::size_t item_bytes);

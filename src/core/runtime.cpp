@@ -10,12 +10,21 @@
 #include <algorithm>
 #include <cstdlib>
 #include <fstream>
+#include <optional>
 
 namespace tessera {
 namespace {
 
 bool any_set(std::initializer_list<const char*> variables) {
   return std::ranges::any_of(variables, [](const char* name) { return std::getenv(name) != nullptr; });
+}
+
+/// The value in the line "key: value" of a file under /proc.
+[[maybe_unused]] std::optional<std::string> system_fact(const char* path, const char* key) {
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);)
+    if (line.starts_with(key)) return line.substr(line.find(':') + 2);
+  return std::nullopt;
 }
 
 /// This rank's share of the cores that it may run on; empty if the node has more ranks than cores.
@@ -87,11 +96,27 @@ std::string device_name() {
 #ifdef KOKKOS_ENABLE_CUDA
   return Execution().cuda_device_prop().name;
 #else
-  std::ifstream info("/proc/cpuinfo");
-  for (std::string line; std::getline(info, line);)
-    if (line.starts_with("model name")) return line.substr(line.find(':') + 2);
-  return "CPU";
+  return system_fact("/proc/cpuinfo", "model name").value_or("CPU");
 #endif
+}
+
+std::size_t free_memory() {
+#ifdef KOKKOS_ENABLE_CUDA
+  std::size_t free = 0, total = 0;
+  cudaMemGetInfo(&free, &total);
+  return free;
+#else
+  const auto kibibytes = system_fact("/proc/meminfo", "MemAvailable");
+  return kibibytes ? std::stoull(*kibibytes) * 1024 : SIZE_MAX;
+#endif
+}
+
+void require_memory(std::size_t bytes, const std::string& what) {
+  constexpr std::size_t worth_asking = std::size_t{1} << 26;
+  if (bytes < worth_asking) return;
+  if (const std::size_t free = free_memory(); bytes > free)
+    throw InputError("{} needs {:.3g} GB on one rank, but {:.3g} GB are free; use a smaller problem or more nodes", what,
+                     static_cast<double>(bytes) / 1e9, static_cast<double>(free) / 1e9);
 }
 
 }  // namespace tessera

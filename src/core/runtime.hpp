@@ -30,4 +30,9 @@ std::string backend_name();
 /// The model of the GPU or CPU that kernels run on. Kokkos must be running.
 std::string device_name();
 
+/// Bytes that can still be allocated where kernels run: on the GPU, or on this node.
+std::size_t free_memory();
+/// Throws InputError, naming `what`, if that is less than `bytes`. Linux would grant them, and kill the program later.
+void require_memory(std::size_t bytes, const std::string& what);
+
 }  // namespace tessera

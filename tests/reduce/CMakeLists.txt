@@ -1,0 +1,1 @@
+tessera_test(reduce SOURCES summers.cpp RANKS 2 3)
