@@ -1,0 +1,48 @@
+// How a lattice is cut: into one block for each rank, and each block into one box for each lane.
+#pragma once
+
+#include <tessera/kernels/lattice/geometry.hpp>
+
+#include <string>
+#include <vector>
+
+namespace tessera::lattice {
+
+/// Two, three or four even numbers. The last is the time extent.
+using Extents = std::vector<int>;
+
+/// Reads "8x8x8x16".
+Extents parse_extents(const std::string& text);
+std::string to_string(const Extents& extents);
+
+/// Throws InputError unless a Lattice can have these extents: 2 to 4 even ones, and at most 2^44 sites.
+void check_extents(const Extents& extents);
+
+/// A rank's part of the lattice. Origin and extents are even.
+struct Block {
+  Coordinates origin, extents;
+};
+
+/// Ranks form a grid, numbered x fastest. Where an extent does not divide evenly, blocks differ by two sites.
+class Decomposition {
+ public:
+  /// With no `grid`, takes the one that leaves a rank the least work and surface.
+  Decomposition(const Extents& extents, int ranks, const Extents& grid = {});
+
+  int dimensions() const { return dimensions_; }
+  const Coordinates& extents() const { return extents_; }
+  const Coordinates& grid() const { return grid_; }
+  Block block(int rank) const;
+  int owner(const Coordinates& x) const;
+
+ private:
+  double cost() const;
+
+  int dimensions_;
+  Coordinates extents_, grid_;
+};
+
+/// How many boxes to cut a block into in each direction: as many as possible up to `lane_count`, with even extents.
+Coordinates choose_boxes(const Coordinates& block, const Coordinates& ghosts);
+
+}  // namespace tessera::lattice

@@ -1,0 +1,83 @@
+// Runs kernels, which are called as kernel(geometry, site), on the sites of a lattice.
+#pragma once
+
+#include <tessera/core/exact_sum.hpp>
+#include <tessera/lattice/field.hpp>
+
+namespace tessera::lattice {
+namespace detail {
+
+template <class Kernel>
+struct AtSites {
+  Geometry geometry;
+  Traversal traversal;
+  Kernel kernel;
+
+  TESSERA_INLINE void operator()(std::uint32_t i) const {
+    const Site site = traversal.site(geometry, i);
+    if (traversal.includes(geometry, site)) kernel(geometry, site);
+  }
+};
+
+template <class Term>
+struct TermAtSites {
+  Geometry geometry;
+  Traversal traversal;
+  Term term;
+
+  TESSERA_INLINE auto operator()(std::int64_t i) const {
+    auto values = term(geometry, traversal.site(geometry, static_cast<std::uint32_t>(i)));
+    if constexpr (lane_count > 1) {
+      TESSERA_UNROLL
+      for (int k = 0; k < values.size; ++k) values[k] = geometry.in_use != 0 ? values[k] : Doubles{};
+    }
+    return values;
+  }
+};
+
+}  // namespace detail
+
+/// `Bounds` is the Kokkos::LaunchBounds on a GPU.
+template <class Bounds = Kokkos::LaunchBounds<>, class Kernel>
+void for_each_site(const std::string& label, const Lattice& lattice, const Visit& visit, const Kernel& kernel,
+                   Region region = Region::all) {
+  Traversal traversal = lattice.traversal(visit);
+  traversal.region = region;
+  Kokkos::RangePolicy<Execution, Kokkos::IndexType<std::uint32_t>, Bounds> range(lattice.space(), 0, traversal.count);
+  // One unbroken stretch for each CPU thread, whose cache then holds the neighbours.
+  if constexpr (!on_gpu) range.set_chunk_size((traversal.count - 1) / lattice.space().concurrency() + 1);
+  // Without the hint, a kernel of over 512 bytes would go through constant memory, and wait for the one before.
+  Kokkos::parallel_for(label, Kokkos::Experimental::require(range, Kokkos::Experimental::WorkItemProperty::HintLightWeight),
+                       detail::AtSites<Kernel>{lattice.geometry(), traversal, kernel});
+}
+
+/// Runs a kernel that writes to the `changed` fields, and brings their ghosts up to date while it does the interior.
+template <class Bounds = Kokkos::LaunchBounds<>, class Kernel, class... Fields>
+void update_sites(const std::string& label, const Lattice& lattice, const Visit& visit, const Kernel& kernel,
+                  const HaloPart& part, const Fields&... changed) {
+  if (!lattice.has_ghosts()) return for_each_site<Bounds>(label, lattice, visit, kernel);
+  for_each_site<Bounds>(label, lattice, visit, kernel, Region::boundary);
+  (changed.start_exchange(part), ...);
+  for_each_site<Bounds>(label, lattice, visit, kernel, Region::interior);
+  (changed.finish_exchange(part), ...);
+}
+
+/// Runs a kernel that reads neighbours in `input`, whose ghosts arrive while it does the interior.
+template <class Bounds = Kokkos::LaunchBounds<>, class Kernel, class Real>
+void apply_stencil(const std::string& label, const Lattice& lattice, const Visit& visit, const Kernel& kernel,
+                   const HaloPart& part, const Field<Real>& input) {
+  if (!lattice.has_ghosts()) return for_each_site<Bounds>(label, lattice, visit, kernel);
+  input.start_exchange(part);
+  for_each_site<Bounds>(label, lattice, visit, kernel, Region::interior);
+  input.finish_exchange(part);
+  for_each_site<Bounds>(label, lattice, visit, kernel, Region::boundary);
+}
+
+/// The sum over the whole lattice of a term that returns Vec<Doubles, N>. It is the same for any decomposition.
+template <class Bounds = Kokkos::LaunchBounds<>, class Term>
+auto sum_over_sites(const std::string& label, const Lattice& lattice, const Visit& visit, const Term& term) {
+  const detail::TermAtSites<Term> at_sites{lattice.geometry(), lattice.traversal(visit), term};
+  return lattice.summer().sum<decltype(at_sites(0))::size, Bounds>(label, at_sites.traversal.count, at_sites);
+}
+
+}  // namespace tessera::lattice

@@ -1,0 +1,33 @@
+// Averages over the lattice, as docs/conventions.md defines them. Each has the same bits for any decomposition.
+#pragma once
+
+#include <tessera/lattice/configuration.hpp>
+
+#include <complex>
+
+namespace tessera::lattice {
+
+/// The mean of Re tr U_p / N.
+double plaquette(const GaugeField& links);
+/// The mean of Re tr U / N.
+double link_trace(const GaugeField& links);
+/// The mean of tr / N of the product of the links round the last direction.
+std::complex<double> polyakov_loop(const GaugeField& links);
+
+struct DoubletObservables {
+  double rho2, l_phi, l_alpha;
+};
+
+struct Observables {
+  double plaquette;
+  std::vector<DoubletObservables> doublets;
+  std::optional<double> s12;  ///< For two doublets.
+};
+
+/// One pass over the fields for up to two doublets, and one more for each further two.
+Observables measure(const Configuration& configuration);
+
+/// A hash of every bit of the fields and of where it is.
+std::uint64_t checksum(const Configuration& configuration);
+
+}  // namespace tessera::lattice
