@@ -11,7 +11,8 @@ void Exchange::reserve(const Execution& space, const Counts& counts, std::size_t
     if (bytes <= box.size()) return;
     space.fence("tessera::exchange::grow");
     box = {};
-    box = Kokkos::View<char*, PinnedMemory>(Kokkos::view_alloc(Kokkos::WithoutInitializing, "tessera::exchange::box"), bytes);
+    box = Kokkos::View<char*, PinnedMemory>(Kokkos::view_alloc(Kokkos::WithoutInitializing, "tessera::exchange::box"),
+                                            bytes);
   };
   grow(outbox_, counts.send);
   grow(inbox_, counts.receive);

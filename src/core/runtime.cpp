@@ -69,7 +69,8 @@ void pin_threads([[maybe_unused]] const std::vector<int>& cores) {
 }  // namespace
 
 // Open MPI takes 0.3 s to start without a launcher, and one rank has no use for it.
-Runtime::Runtime() : uses_mpi_(any_set({"OMPI_COMM_WORLD_SIZE", "PMI_RANK", "PMIX_RANK", "PALS_RANKID", "ALPS_APP_PE"})) {
+Runtime::Runtime()
+    : uses_mpi_(any_set({"OMPI_COMM_WORLD_SIZE", "PMI_RANK", "PMIX_RANK", "PALS_RANKID", "ALPS_APP_PE"})) {
   if (uses_mpi_) {
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
@@ -115,8 +116,8 @@ void require_memory(std::size_t bytes, const std::string& what) {
   constexpr std::size_t worth_asking = std::size_t{1} << 26;
   if (bytes < worth_asking) return;
   if (const std::size_t free = free_memory(); bytes > free)
-    throw InputError("{} needs {:.3g} GB on one rank, but {:.3g} GB are free; use a smaller problem or more nodes", what,
-                     static_cast<double>(bytes) / 1e9, static_cast<double>(free) / 1e9);
+    throw InputError("{} needs {:.3g} GB on one rank, but {:.3g} GB are free; use a smaller problem or more nodes",
+                     what, static_cast<double>(bytes) / 1e9, static_cast<double>(free) / 1e9);
 }
 
 }  // namespace tessera

@@ -9,7 +9,8 @@ namespace {
 /// Elements of one component and parity. The padding keeps them from lying a power of two apart, where they would
 /// compete for the same cache sets.
 std::size_t plane_elements(const Lattice& lattice, const FieldShape& shape) {
-  const std::size_t blocks = (std::size_t{lattice.stored_sites()} * shape.batch + interleaved_elements - 1) / interleaved_elements;
+  const std::size_t blocks =
+      (std::size_t{lattice.stored_sites()} * shape.batch + interleaved_elements - 1) / interleaved_elements;
   return (on_gpu ? blocks : blocks | 7) * interleaved_elements;
 }
 
@@ -43,7 +44,8 @@ struct Transfer {
     const std::int64_t first = thread * reals_per_thread();
     const Slot slot = slots(first / reals_per_site());
     const int in_site = static_cast<int>(first % reals_per_site()), element = in_site / shape.reals;
-    const int component = by_corner ? static_cast<int>(component_by_corner >> 2 * slot.corner & 3) : element / shape.batch;
+    const int component =
+        by_corner ? static_cast<int>(component_by_corner >> 2 * slot.corner & 3) : element / shape.batch;
     if (component >= shape.components) return;
     for (int k = 0; k < reals_per_thread(); ++k) {
       Real& value = field.real(slot, component, element % shape.batch, in_site % shape.reals + k, shape.reals);
@@ -63,8 +65,13 @@ struct Transfer {
 
 template <class Real>
 auto halo_transfer(const Field<Real>& field, const HaloPart& part, const Kokkos::View<Slot*>& slots, bool into_field) {
-  return Transfer<Real, Kokkos::View<Slot*>>{field.raw(), field.shape(), slots, nullptr, into_field,
-                                             part.component_by_corner.has_value(), part.component_by_corner.value_or(0)};
+  return Transfer<Real, Kokkos::View<Slot*>>{field.raw(),
+                                             field.shape(),
+                                             slots,
+                                             nullptr,
+                                             into_field,
+                                             part.component_by_corner.has_value(),
+                                             part.component_by_corner.value_or(0)};
 }
 
 /// The sites of a block, or those of one parity, with x fastest.
@@ -97,7 +104,8 @@ Kokkos::View<Real*> staging_buffer(const FieldShape& shape, const BlockSlots& sl
 template <class Real>
 std::size_t Field<Real>::storage_size(const Lattice& lattice, const FieldShape& shape) {
   if (shape.reals < 1 || shape.components < 0 || shape.batch < 1)
-    throw InputError("a field cannot have {} reals, {} components and a batch of {}", shape.reals, shape.components, shape.batch);
+    throw InputError("a field cannot have {} reals, {} components and a batch of {}", shape.reals, shape.components,
+                     shape.batch);
   const std::size_t per_component = plane_elements(lattice, shape) * (shape.half ? 1 : 2);
   if (per_component >> 31 != 0 || per_component * shape.components >> 32 != 0)
     throw InputError("a rank's part of a field on the lattice {} is over the limit of 2^32 elements; use more ranks",
@@ -115,7 +123,8 @@ template <class Real>
 Field<Real>::Field(const Lattice& lattice, const FieldShape& shape, const Kokkos::View<Real*>& storage)
     : lattice_(lattice), shape_(shape), storage_(storage), raw_{}, exchange_(lattice.communicator()) {
   constexpr std::size_t alignment = on_gpu ? 16 : sizeof(Lanes<Real>);
-  if (storage.size() != storage_size(lattice, shape) || reinterpret_cast<std::uintptr_t>(storage.data()) % alignment != 0)
+  if (storage.size() != storage_size(lattice, shape) ||
+      reinterpret_cast<std::uintptr_t>(storage.data()) % alignment != 0)
     throw InputError("the View '{}' has {} entries; this field needs {}, aligned to {} bytes", storage.label(),
                      storage.size(), storage_size(lattice, shape), alignment);
   const auto plane = static_cast<std::uint32_t>(plane_elements(lattice, shape));
@@ -126,7 +135,8 @@ Field<Real>::Field(const Lattice& lattice, const FieldShape& shape, const Kokkos
 template <class Real>
 void Field<Real>::copy_from(const Field& other) {
   if (other.lattice_ != lattice_ || other.shape_ != shape_)
-    throw InputError("cannot copy '{}' into '{}': their lattices or shapes differ", other.storage_.label(), storage_.label());
+    throw InputError("cannot copy '{}' into '{}': their lattices or shapes differ", other.storage_.label(),
+                     storage_.label());
   Kokkos::deep_copy(lattice_.space(), storage_, other.storage_);
 }
 
@@ -135,15 +145,17 @@ template <class Real>
 void Field<Real>::set_zero() {
   using Range = Kokkos::RangePolicy<Execution, Kokkos::IndexType<std::int64_t>>;
   Lanes<Real>* const data = raw_.data;
-  Kokkos::parallel_for("tessera::lattice::set_zero", Range(lattice_.space(), 0, storage_.size() / lane_count),
-                       KOKKOS_LAMBDA(std::int64_t i) { data[i] = Lanes<Real>{}; });
+  Kokkos::parallel_for(
+      "tessera::lattice::set_zero", Range(lattice_.space(), 0, storage_.size() / lane_count),
+      KOKKOS_LAMBDA(std::int64_t i) { data[i] = Lanes<Real>{}; });
 }
 
 template <class Real>
 std::vector<Real> Field<Real>::download(Parity parity) const {
   const BlockSlots slots(lattice_, shape_, parity);
   const auto buffer = staging_buffer<Real>(shape_, slots);
-  Transfer<Real, BlockSlots>{raw_, shape_, slots, buffer.data(), false}.run("tessera::lattice::download", lattice_.space(), slots.size());
+  Transfer<Real, BlockSlots>{raw_, shape_, slots, buffer.data(), false}.run("tessera::lattice::download",
+                                                                            lattice_.space(), slots.size());
   std::vector<Real> values(buffer.size());
   Kokkos::deep_copy(Kokkos::View<Real*, Kokkos::HostSpace>(values.data(), values.size()), buffer);
   return values;
@@ -157,7 +169,8 @@ void Field<Real>::upload(std::span<const Real> values, Parity parity) {
     throw InputError("a rank gave the wrong number of values for '{}'; this one gave {} and needs {}", storage_.label(),
                      values.size(), buffer.size());
   Kokkos::deep_copy(buffer, Kokkos::View<const Real*, Kokkos::HostSpace>(values.data(), values.size()));
-  Transfer<Real, BlockSlots>{raw_, shape_, slots, buffer.data(), true}.run("tessera::lattice::upload", lattice_.space(), slots.size());
+  Transfer<Real, BlockSlots>{raw_, shape_, slots, buffer.data(), true}.run("tessera::lattice::upload", lattice_.space(),
+                                                                           slots.size());
   lattice_.space().fence("tessera::lattice::upload");
   exchange({parity});
 }

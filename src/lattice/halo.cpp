@@ -18,13 +18,15 @@ void for_each_ghost(const Geometry& geometry, int reach, const Visitor& visit) {
   }
 }
 
-Kokkos::View<Slot*> join(const Execution& space, const std::vector<std::vector<Slot>>& lists, std::vector<int>& counts) {
+Kokkos::View<Slot*> join(const Execution& space, const std::vector<std::vector<Slot>>& lists,
+                         std::vector<int>& counts) {
   std::vector<Slot> all;
   for (const auto& list : lists) {
     counts.push_back(static_cast<int>(list.size()));
     all.insert(all.end(), list.begin(), list.end());
   }
-  Kokkos::View<Slot*> slots(Kokkos::view_alloc(space, Kokkos::WithoutInitializing, "tessera::lattice::halo_slots"), all.size());
+  Kokkos::View<Slot*> slots(Kokkos::view_alloc(space, Kokkos::WithoutInitializing, "tessera::lattice::halo_slots"),
+                            all.size());
   Kokkos::deep_copy(slots, Kokkos::View<Slot*, Kokkos::HostSpace>(all.data(), all.size()));
   return slots;
 }

@@ -23,10 +23,13 @@ std::vector<Stage> stages(Integrator integrator) {
   return {{kick1, drift1}, {kick2, drift2}, {kick3, drift3}, {kick3, drift2}, {kick2, drift1}};
 }
 
-Configuration like(const Configuration& model) { return {model.lattice(), model.links.group(), model.higgs.doublets()}; }
+Configuration like(const Configuration& model) {
+  return {model.lattice(), model.links.group(), model.higgs.doublets()};
+}
 
 FieldShape link_momentum_shape(const GaugeField& links) {
-  return {.reals = with_group(links.group(), []<class G>() { return G::generators; }), .components = links.lattice().dimensions()};
+  return {.reals = with_group(links.group(), []<class G>() { return G::generators; }),
+          .components = links.lattice().dimensions()};
 }
 
 template <class G>
@@ -44,7 +47,8 @@ Hmc::Hmc(const Configuration& model, Action action)
 
 void Hmc::check_fits(const Configuration& configuration) const {
   const Configuration& own = copies_[0];
-  if (configuration.lattice() != own.lattice() || configuration.links.group() != own.links.group() || configuration.higgs.doublets() != own.higgs.doublets())
+  if (configuration.lattice() != own.lattice() || configuration.links.group() != own.links.group() ||
+      configuration.higgs.doublets() != own.higgs.doublets())
     throw InputError("this Hmc was made for another lattice, group or number of doublets");
 }
 
@@ -60,7 +64,8 @@ double Hmc::energy(const Configuration& configuration) const {
   check_fits(configuration);
   return with_group(configuration.links.group(), [&]<class G>() {
     const EnergyDensity<G> term{action_.on<G>(configuration), momenta<G>(link_momenta_, doublet_momenta_)};
-    return sum_over_sites<Kokkos::LaunchBounds<256, 1>>("tessera::lattice::energy", configuration.lattice(), stencil_visit(configuration), term)[0];
+    return sum_over_sites<Kokkos::LaunchBounds<256, 1>>("tessera::lattice::energy", configuration.lattice(),
+                                                        stencil_visit(configuration), term)[0];
   });
 }
 
@@ -69,9 +74,15 @@ void Hmc::kick_and_drift(const Configuration& from, Configuration& to, double ki
   check_fits(to);
   if (&from == &to) throw InputError("a step of molecular dynamics cannot write to the configuration that it reads");
   with_group(from.links.group(), [&]<class G>() {
-    const KickAndDrift<G> kernel{action_.on<G>(from), momenta<G>(link_momenta_, doublet_momenta_), to.links.view<G>(), to.higgs.view(), kick, drift};
+    const KickAndDrift<G> kernel{action_.on<G>(from),
+                                 momenta<G>(link_momenta_, doublet_momenta_),
+                                 to.links.view<G>(),
+                                 to.higgs.view(),
+                                 kick,
+                                 drift};
     using Bounds = Kokkos::LaunchBounds<128, G::colours == 3 ? 2 : 4>;
-    update_sites<Bounds>("tessera::lattice::kick_and_drift", from.lattice(), stencil_visit(from), kernel, {}, to.links.field(), to.higgs.field());
+    update_sites<Bounds>("tessera::lattice::kick_and_drift", from.lattice(), stencil_visit(from), kernel, {},
+                         to.links.field(), to.higgs.field());
   });
 }
 

@@ -26,7 +26,8 @@ Geometry make_geometry(const Decomposition& decomposition, const Block& block, c
     global_stride *= decomposition.extents()[mu];
   }
   if (stride >= std::int64_t{1} << 31)
-    throw InputError("a rank's part of the lattice has {} sites, over the limit of 2^31; use more ranks", volume_of(block.extents));
+    throw InputError("a rank's part of the lattice has {} sites, over the limit of 2^31; use more ranks",
+                     volume_of(block.extents));
 
   for (int i = 0; i < lane_count; ++i) {
     const bool in_use = i < volume_of(boxes);
@@ -111,7 +112,8 @@ Traversal Lattice::traversal(const Visit& visit) const {
   const Coordinates& box = geometry().box;
   Coordinates bits{visit.parity == Parity::both ? 1 : 0}, tiles{};
   for (int mu = 1; mu < max_dimensions; ++mu) {
-    if (on_gpu && visit.shared_bytes > 0) bits[mu] = std::min(visit.tile_bits[mu - 1], std::countr_zero<unsigned>(box[mu]));
+    if (on_gpu && visit.shared_bytes > 0)
+      bits[mu] = std::min(visit.tile_bits[mu - 1], std::countr_zero<unsigned>(box[mu]));
     tiles[mu] = box[mu] >> bits[mu];
   }
 

@@ -47,7 +47,8 @@ void for_each_site(const std::string& label, const Lattice& lattice, const Visit
   // One unbroken stretch for each CPU thread, whose cache then holds the neighbours.
   if constexpr (!on_gpu) range.set_chunk_size((traversal.count - 1) / lattice.space().concurrency() + 1);
   // Without the hint, a kernel of over 512 bytes would go through constant memory, and wait for the one before.
-  Kokkos::parallel_for(label, Kokkos::Experimental::require(range, Kokkos::Experimental::WorkItemProperty::HintLightWeight),
+  Kokkos::parallel_for(label,
+                       Kokkos::Experimental::require(range, Kokkos::Experimental::WorkItemProperty::HintLightWeight),
                        detail::AtSites<Kernel>{lattice.geometry(), traversal, kernel});
 }
 

@@ -9,7 +9,8 @@ namespace {
 /// The links that a pass over one colour changes.
 HaloPart links_of_colour(int colour) {
   std::uint32_t directions = 0;
-  for (int corner = 0; corner < 16; ++corner) directions |= static_cast<std::uint32_t>(coloured_direction(colour, corner)) << 2 * corner;
+  for (int corner = 0; corner < 16; ++corner)
+    directions |= static_cast<std::uint32_t>(coloured_direction(colour, corner)) << 2 * corner;
   return {Parity::both, directions};
 }
 
@@ -21,13 +22,15 @@ void sweep(const std::string& label, Configuration& configuration, const Action&
     using Bounds = Kokkos::LaunchBounds<128, G::colours == 3 ? 3 : 4>;
     for (int colour = 0; colour < link_colours; ++colour) {
       const LinkUpdate<G, LinkRule> kernel{action.on<G>(configuration), link_rule, colour};
-      update_sites<Bounds>(label + "_links", lattice, stencil_visit(configuration), kernel, links_of_colour(colour), configuration.links.field());
+      update_sites<Bounds>(label + "_links", lattice, stencil_visit(configuration), kernel, links_of_colour(colour),
+                           configuration.links.field());
     }
   });
   if (configuration.higgs.doublets() == 0) return;
   for (const Parity parity : {Parity::even, Parity::odd}) {
     const DoubletUpdate<DoubletRule> kernel{action.on<SU2<Doubles>>(configuration), doublet_rule};
-    update_sites<Kokkos::LaunchBounds<128, 4>>(label + "_doublets", lattice, stencil_visit(configuration, parity), kernel, {}, configuration.higgs.field());
+    update_sites<Kokkos::LaunchBounds<128, 4>>(label + "_doublets", lattice, stencil_visit(configuration, parity),
+                                               kernel, {}, configuration.higgs.field());
   }
 }
 
