@@ -11,5 +11,6 @@ find_package(MPI REQUIRED COMPONENTS CXX)
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(fmt REQUIRED)
 find_package(pugixml REQUIRED)
-find_package(ZLIB REQUIRED)
+find_package(PkgConfig REQUIRED) # libdeflate has a CMake package only from 1.15
+pkg_check_modules(libdeflate REQUIRED IMPORTED_TARGET libdeflate)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)

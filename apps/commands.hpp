@@ -1,0 +1,21 @@
+// The subcommands. Each runs on all ranks: it declares its flags, parses them, calls the library and returns a report.
+#pragma once
+
+#include "command_line.hpp"
+#include "report.hpp"
+
+namespace tessera::apps {
+
+Report info(CommandLine& line, const Communicator& world);
+
+struct Command {
+  const char* name;
+  Report (*run)(CommandLine&, const Communicator&);
+  const char* description;
+};
+
+inline constexpr Command commands[] = {
+    {"info", info, "Show the back end, the device and the versions of libraries"},
+};
+
+}  // namespace tessera::apps
