@@ -6,6 +6,8 @@
 
 namespace tessera::apps {
 
+Report measure(CommandLine& line, const Communicator& world);
+Report convert(CommandLine& line, const Communicator& world);
 Report info(CommandLine& line, const Communicator& world);
 
 struct Command {
@@ -15,6 +17,8 @@ struct Command {
 };
 
 inline constexpr Command commands[] = {
+    {"measure", measure, "Verify a gauge file, and measure its plaquette and other observables"},
+    {"convert", convert, "Write a gauge file in another format"},
     {"info", info, "Show the back end, the device and the versions of libraries"},
 };
 
