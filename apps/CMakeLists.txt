@@ -10,7 +10,7 @@ target_link_libraries(tessera_frontend PRIVATE CLI11::CLI11 nlohmann_json::nlohm
 # They run once, so a quick build is worth more than quick code.
 target_compile_options(tessera_frontend PRIVATE -O0)
 
-add_executable(tessera-program main.cpp convert.cpp info.cpp measure.cpp)
+add_executable(tessera-program main.cpp convert.cpp generate.cpp info.cpp measure.cpp)
 target_link_libraries(tessera-program PRIVATE tessera_frontend tessera::lattice)
 set_target_properties(tessera-program PROPERTIES OUTPUT_NAME tessera INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR}
                                                  INSTALL_RPATH_USE_LINK_PATH ON)
