@@ -35,6 +35,17 @@ struct Vec {
     for (int i = 0; i < N; ++i) difference[i] = a[i] - b[i];
     return difference;
   }
+  TESSERA_INLINE constexpr Vec operator-() const {
+    Vec negated;
+    TESSERA_UNROLL
+    for (int i = 0; i < N; ++i) negated[i] = -values[i];
+    return negated;
+  }
+  TESSERA_INLINE constexpr bool operator==(const Vec& other) const {
+    bool equal = true;
+    for (int i = 0; i < N; ++i) equal = equal && values[i] == other[i];
+    return equal;
+  }
   /// The factor is anything that multiplies a T: a T, or a scalar when T is a SIMD vector.
   template <class Factor>
   TESSERA_INLINE friend constexpr Vec operator*(const Factor& factor, const Vec& a)
@@ -46,6 +57,8 @@ struct Vec {
     return product;
   }
 };
+
+using Vec3 = Vec<double, 3>;
 
 template <class T, int N>
 TESSERA_INLINE constexpr T dot(const Vec<T, N>& a, const Vec<T, N>& b) {
