@@ -83,6 +83,12 @@ struct Records {
   }
 };
 
+/// The even site that shares an odd one's record. Its links are the first home of U_mu(x - mu), whose own site may be
+/// on another rank.
+TESSERA_INLINE Site partner(const Geometry& geometry, const Site& odd) {
+  return geometry.site({odd.x[0], odd.x[1], odd.x[2] ^ 1, odd.x[3]});
+}
+
 /// Finds the link that is furthest from the group: its squared distance, and global site * components + direction.
 using WorstLink = Kokkos::MaxLoc<double, std::int64_t>;
 
@@ -90,7 +96,7 @@ template <class G, class Real>
 struct Decode {
   Geometry geometry;
   Records<Real> records;
-  MatrixView<G> field, backward_links;
+  MatrixView<G> field;
   double repair_above;  ///< The squared distance from the group beyond which a link is reunitarised.
 
   TESSERA_INLINE void operator()(int number, WorstLink::value_type& worst) const {
@@ -115,8 +121,8 @@ struct Decode {
                             Complex<Doubles>{stored[2 * k], stored[2 * k + 1]});
 
       const int mu = layout.direction(matrix);
-      (layout.backward(matrix) ? backward_links : field)
-          .field.store(site, mu, select(distance > repair_above, unitary.stored(), first_rows));
+      field.field.store(layout.backward(matrix) ? partner(geometry, site) : site, mu,
+                        select(distance > repair_above, unitary.stored(), first_rows));
       // A NaN counts as furthest.
       distance = distance < HUGE_VAL ? distance : broadcast(HUGE_VAL);
       if (!any(distance > worst.val)) return;
@@ -129,14 +135,15 @@ struct Decode {
   }
 };
 
-/// Gives each even site the links that `Decode` left at its odd neighbours.
+/// Takes the backward links of one direction home: run it on odd sites, to copy them aside, and then on even ones.
 template <class G>
-struct FetchBackwardLinks {
-  MatrixView<G> field, backward_links;
+struct ShiftBackwardLinks {
+  MatrixView<G> field, aside;
+  int mu;
 
   TESSERA_INLINE void operator()(const Geometry& geometry, const Site& x) const {
-    TESSERA_NO_UNROLL
-    for (int mu = 0; mu < geometry.dimensions; ++mu) field.store(x, mu, backward_links(x + geometry.up(x, mu), mu));
+    if (x.parity != 0) return aside.store(x, 0, field(partner(geometry, x), mu));
+    field.store(x, mu, aside(x + geometry.up(x, mu), 0));
   }
 };
 

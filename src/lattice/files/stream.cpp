@@ -184,15 +184,15 @@ MatrixView<G> matrices_of(const Field<double>& field) {
 }
 
 template <class G, class Real>
-ReadResult read_as(Stream& stream, Field<double>& field, const Field<double>& backward_links, double repair_above) {
+ReadResult read_as(Stream& stream, Field<double>& field, double repair_above) {
   const Lattice& lattice = field.lattice();
   WorstLink::value_type worst{0, 0};
   const Checksum checksum = stream.read([&](const Piece& piece) {
     WorstLink::value_type found{};
-    Kokkos::parallel_reduce("tessera::lattice::decode", sites_of(lattice, piece),
-                            Decode<G, Real>{lattice.geometry(), stream.records<Real>(piece), matrices_of<G>(field),
-                                            matrices_of<G>(backward_links), repair_above},
-                            WorstLink(found));
+    Kokkos::parallel_reduce(
+        "tessera::lattice::decode", sites_of(lattice, piece),
+        Decode<G, Real>{lattice.geometry(), stream.records<Real>(piece), matrices_of<G>(field), repair_above},
+        WorstLink(found));
     if (found.val > worst.val) worst = found;
   });
   const double furthest = lattice.communicator().all_reduce(worst.val, MPI_MAX);
@@ -209,27 +209,28 @@ Checksum write_as(Stream& stream, const Field<double>& field) {
   });
 }
 
+void shift_backward_links(Field<double>& links) {
+  using G = SU3<Doubles>;
+  const Lattice& lattice = links.lattice();
+  const Field<double> aside(lattice, {.reals = G::stored_reals, .half = true}, "tessera::lattice::backward_links");
+  for (int mu = 0; mu < lattice.dimensions(); ++mu) {
+    const ShiftBackwardLinks<G> kernel{matrices_of<G>(links), matrices_of<G>(aside), mu};
+    for_each_site("tessera::lattice::copy_backward_links", lattice, {.parity = Parity::odd}, kernel);
+    apply_stencil("tessera::lattice::shift_backward_links", lattice, {.parity = Parity::even}, kernel, {Parity::odd},
+                  aside);
+  }
+  lattice.space().fence("tessera::lattice::shift_backward_links");
+}
+
 }  // namespace
 
 ReadResult read_field(const io::File& file, const Header& header, Content content, Field<double>& field) {
-  const Lattice& lattice = field.lattice();
-  Stream stream(file, header, content, lattice);
-  std::optional<Field<double>> backward_links;
-  if (stream.layout().odd_sites)
-    backward_links.emplace(lattice, FieldShape{.reals = field.shape().reals, .components = 4, .half = true},
-                           "tessera::lattice::backward_links");
+  Stream stream(file, header, content, field.lattice());
   const ReadResult result = with_group(header.group, [&]<class G>() {
-    const auto read = header.precision == 32 ? read_as<G, float> : read_as<G, double>;
-    return read(stream, field, backward_links ? *backward_links : field, repair_threshold(header));
+    return (header.precision == 32 ? read_as<G, float> : read_as<G, double>)(stream, field, repair_threshold(header));
   });
-  if (backward_links) {
-    using G = SU3<Doubles>;
-    apply_stencil("tessera::lattice::fetch_backward_links", lattice, {.parity = Parity::even},
-                  FetchBackwardLinks<G>{matrices_of<G>(field), matrices_of<G>(*backward_links)}, {Parity::odd},
-                  *backward_links);
-  }
+  if (stream.layout().odd_sites) shift_backward_links(field);
   field.exchange();
-  lattice.space().fence("tessera::lattice::read_file");
   return result;
 }
 
