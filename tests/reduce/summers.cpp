@@ -10,14 +10,11 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include <algorithm>
-#include <limits>
 
 namespace tessera::test {
 namespace {
 
 const std::string label = "tessera::test::sum";
-constexpr double infinity = std::numeric_limits<double>::infinity();
-constexpr double largest = std::numeric_limits<double>::max();
 
 /// Term i is (i + 1) times {1, 2, ..., N}.
 template <int N>
@@ -61,17 +58,6 @@ Vec<double, 2> sum_lanes(AnySummer& summer, const std::vector<double>& values) {
 std::vector<double> squares(std::vector<double> values) {
   for (double& value : values) value *= value;
   return values;
-}
-
-/// This rank's part of the values. With several ranks, the first gets none.
-std::vector<double> own_part(const std::vector<double>& values) {
-  const Communicator ranks = world();
-  if (ranks.size() == 1) return values;
-  std::vector<double> part;
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    if (static_cast<int>(i % (ranks.size() - 1)) + 1 == ranks.rank()) part.push_back(values[i]);
-  }
-  return part;
 }
 
 struct CountVisits {
