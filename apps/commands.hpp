@@ -8,6 +8,7 @@ namespace tessera::apps {
 
 Report generate(CommandLine& line, const Communicator& world);
 Report measure(CommandLine& line, const Communicator& world);
+Report propagator(CommandLine& line, const Communicator& world);
 Report convert(CommandLine& line, const Communicator& world);
 Report info(CommandLine& line, const Communicator& world);
 
@@ -20,6 +21,7 @@ struct Command {
 inline constexpr Command commands[] = {
     {"generate", generate, "Run a Markov chain of gauge and Higgs fields"},
     {"measure", measure, "Verify a gauge file, and measure its plaquette and other observables"},
+    {"propagator", propagator, "Solve for a quark propagator on a gauge file, and give its meson correlators"},
     {"convert", convert, "Write a gauge file in another format"},
     {"info", info, "Show the back end, the device and the versions of libraries"},
 };

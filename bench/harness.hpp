@@ -25,6 +25,7 @@ class Run {
   void time(Cost cost, const std::function<void()>& call);
   /// Marks the benchmark, and the program's exit code, as failed unless `correct`.
   void check(bool correct, const std::string& what);
+  void report(const std::string& name, double value) { state_.counters[name] = value; }
   bool failed() const { return failed_; }
 
  private:
@@ -49,6 +50,7 @@ class Suite {
 
 void add_reduce(Suite& suite);
 void add_gauge(Suite& suite);
+void add_files(Suite& suite);
 void add_wilson(Suite& suite);
 
 }  // namespace tessera::bench

@@ -11,6 +11,8 @@ int main(int argc, char** argv) {
 
   tessera::bench::Suite suite(runtime.world());
   add_reduce(suite);
+  add_gauge(suite);
+  add_wilson(suite);
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
   return suite.failed() ? 1 : 0;

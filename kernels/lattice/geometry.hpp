@@ -106,6 +106,11 @@ struct Geometry {
     return found;
   }
 
+  /// Zero in the lanes that are not in use.
+  TESSERA_INLINE Doubles without_spare_lanes(Doubles values) const {
+    return lane_count == 1 ? values : in_use != 0 ? values : Doubles{};
+  }
+
   TESSERA_INLINE Integers global_coordinate(const Site& site, int mu) const {
     return along(origin, mu) + along(site.x, mu);
   }

@@ -70,7 +70,7 @@ struct EnergyDensity {
     Doubles p2{};
     for (int mu = 0; mu < geometry.dimensions; ++mu) p2 += square(p.links.load(x, mu));
     for (int i = 0; i < model.doublets; ++i) p2 += square(p.doublets.load(x, i));
-    return {0.5 * p2 + model.density(geometry, x)};
+    return {{0.5 * p2 + model.density(geometry, x)}};
   }
 };
 

@@ -10,7 +10,7 @@ struct PlaquetteTerm {
   MatrixView<G> u;
 
   TESSERA_INLINE Vec<Doubles, 1> operator()(const Geometry& geometry, const Site& x) const {
-    return {plaquette_traces(geometry, u, x)};
+    return {{plaquette_traces(geometry, u, x)}};
   }
 };
 
@@ -21,7 +21,7 @@ struct LinkTraceTerm {
   TESSERA_INLINE Vec<Doubles, 1> operator()(const Geometry& geometry, const Site& x) const {
     Doubles sum{};
     for (int mu = 0; mu < geometry.dimensions; ++mu) sum += trace(u(x, mu)).re;
-    return {sum};
+    return {{sum}};
   }
 };
 

@@ -27,25 +27,30 @@ bool any_set(std::initializer_list<const char*> variables) {
   return std::nullopt;
 }
 
+/// Calls `work` with the communicator of the ranks on this node, unless there is only one rank at all.
+void with_node(const Communicator& world, const std::function<void(const Communicator&)>& work) {
+  if (world.size() == 1) return;
+  MPI_Comm handle = MPI_COMM_NULL;
+  MPI_Comm_split_type(world.handle(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &handle);
+  work(Communicator(handle));
+  MPI_Comm_free(&handle);
+}
+
 /// This rank's share of the cores that it may run on; empty if the node has more ranks than cores.
 std::vector<int> own_cores(const Communicator& world) {
   cpu_set_t allowed;
   sched_getaffinity(0, sizeof allowed, &allowed);
   int sharers = 1, position = 0;
-  if (world.size() > 1) {
-    MPI_Comm handle = MPI_COMM_NULL;
-    MPI_Comm_split_type(world.handle(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &handle);
-    const Communicator node(handle);
-    struct Mask {
-      cpu_set_t cores;  // nvcc 13 crashes on a vector of this unnamed type itself
-    };
+  struct Mask {
+    cpu_set_t cores;  // nvcc 13 crashes on a vector of this unnamed type itself
+  };
+  with_node(world, [&](const Communicator& node) {
     std::vector<Mask> masks(node.size());
-    MPI_Allgather(&allowed, sizeof allowed, MPI_BYTE, masks.data(), sizeof allowed, MPI_BYTE, handle);
+    MPI_Allgather(&allowed, sizeof allowed, MPI_BYTE, masks.data(), sizeof allowed, MPI_BYTE, node.handle());
     const auto same = [&](const Mask& mask) { return CPU_EQUAL(&mask.cores, &allowed); };
     sharers = static_cast<int>(std::ranges::count_if(masks, same));
     position = static_cast<int>(std::count_if(masks.begin(), masks.begin() + node.rank(), same));
-    MPI_Comm_free(&handle);
-  }
+  });
   std::vector<int> cores;
   for (int core = 0; core < CPU_SETSIZE; ++core)
     if (CPU_ISSET(core, &allowed)) cores.push_back(core);
@@ -110,6 +115,13 @@ std::size_t free_memory() {
   const auto kibibytes = system_fact("/proc/meminfo", "MemAvailable");
   return kibibytes ? std::stoull(*kibibytes) * 1024 : SIZE_MAX;
 #endif
+}
+
+std::size_t memory_share(const Communicator& world) {
+  int sharers = 1;
+  with_node(world,
+            [&](const Communicator& node) { sharers = (node.size() - 1) / std::max(1, Kokkos::num_devices()) + 1; });
+  return free_memory() / sharers;
 }
 
 void require_memory(std::size_t bytes, const std::string& what) {

@@ -32,7 +32,9 @@ std::string device_name();
 
 /// Bytes that can still be allocated where kernels run: on the GPU, or on this node.
 std::size_t free_memory();
-/// Throws InputError, naming `what`, if that is less than `bytes`. Linux would grant them, and kill the program later.
+/// This rank's part of them, if the ranks of a node spread evenly over its GPUs. All ranks must call it.
+std::size_t memory_share(const Communicator& world);
+/// Throws InputError, naming `what`, if less than `bytes` are free. Linux would grant them, and kill the program later.
 void require_memory(std::size_t bytes, const std::string& what);
 
 }  // namespace tessera

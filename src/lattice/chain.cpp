@@ -83,9 +83,11 @@ RandomKey Chain::key(int purpose) const {
 }
 
 Trajectory Chain::trajectory() const {
-  const double tuned = std::clamp<double>(std::ceil(options_.trajectory_length / state_.step_size), 1, most_steps);
-  return {options_.integrator, options_.trajectory_length,
-          options_.steps > 0 ? options_.steps : static_cast<int>(tuned)};
+  const double length = options_.trajectory_length;
+  if (options_.steps > 0) return {options_.integrator, length, options_.steps};
+  const int steps = static_cast<int>(std::clamp<double>(std::ceil(length / state_.step_size), 1, most_steps));
+  // Tuning must see the step size itself: acceptance can jump from one whole number of steps to the next.
+  return {options_.integrator, state_.updates < options_.thermalize ? steps * state_.step_size : length, steps};
 }
 
 HmcResult Chain::update_by_hmc(Hmc& hmc) {

@@ -19,7 +19,7 @@ struct ChainOptions {
 
   Integrator integrator = Integrator::omf4;
   double trajectory_length = 1;
-  int steps = 0;  ///< In a trajectory. With 0, thermalisation tunes them to an acceptance of about 80%.
+  int steps = 0;  ///< In a trajectory. With 0, thermalisation tunes them to an acceptance of 80% or more.
 };
 
 /// Throws InputError, naming the option, unless a chain can run with these.

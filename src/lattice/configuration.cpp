@@ -46,7 +46,7 @@ void check_doublets(Group group, std::int64_t doublets) {
 }
 
 FieldShape GaugeField::shape(const Lattice& lattice, Group group) {
-  return {.reals = with_group(group, []<class G>() { return G::stored_reals; }), .components = lattice.dimensions()};
+  return {.reals = with_group(group, [&]<class G>() { return G::stored_reals; }), .components = lattice.dimensions()};
 }
 
 GaugeField::GaugeField(const Lattice& lattice, Group group)

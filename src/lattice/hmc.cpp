@@ -28,7 +28,7 @@ Configuration like(const Configuration& model) {
 }
 
 FieldShape link_momentum_shape(const GaugeField& links) {
-  return {.reals = with_group(links.group(), []<class G>() { return G::generators; }),
+  return {.reals = with_group(links.group(), [&]<class G>() { return G::generators; }),
           .components = links.lattice().dimensions()};
 }
 
@@ -64,8 +64,8 @@ double Hmc::energy(const Configuration& configuration) const {
   check_fits(configuration);
   return with_group(configuration.links.group(), [&]<class G>() {
     const EnergyDensity<G> term{action_.on<G>(configuration), momenta<G>(link_momenta_, doublet_momenta_)};
-    return sum_over_sites<Kokkos::LaunchBounds<256, 1>>("tessera::lattice::energy", configuration.lattice(),
-                                                        stencil_visit(configuration), term)[0];
+    return sum_over_sites<GpuBounds<256, 1>>("tessera::lattice::energy", configuration.lattice(),
+                                             stencil_visit(configuration), term)[0];
   });
 }
 
@@ -80,7 +80,7 @@ void Hmc::kick_and_drift(const Configuration& from, Configuration& to, double ki
                                  to.higgs.view(),
                                  kick,
                                  drift};
-    using Bounds = Kokkos::LaunchBounds<128, G::colours == 3 ? 2 : 4>;
+    using Bounds = GpuBounds<128, G::colours == 3 ? 2 : 4>;
     update_sites<Bounds>("tessera::lattice::kick_and_drift", from.lattice(), stencil_visit(from), kernel, {},
                          to.links.field(), to.higgs.field());
   });

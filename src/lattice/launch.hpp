@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tessera/core/exact_sum.hpp>
+#include <tessera/core/launch.hpp>
 #include <tessera/lattice/field.hpp>
 
 namespace tessera::lattice {
@@ -27,29 +28,22 @@ struct TermAtSites {
 
   TESSERA_INLINE auto operator()(std::int64_t i) const {
     auto values = term(geometry, traversal.site(geometry, static_cast<std::uint32_t>(i)));
-    if constexpr (lane_count > 1) {
-      TESSERA_UNROLL
-      for (int k = 0; k < values.size; ++k) values[k] = geometry.in_use != 0 ? values[k] : Doubles{};
-    }
+    TESSERA_UNROLL
+    for (int k = 0; k < values.size; ++k) values[k] = geometry.without_spare_lanes(values[k]);
     return values;
   }
 };
 
 }  // namespace detail
 
-/// `Bounds` is the Kokkos::LaunchBounds on a GPU.
+/// `Bounds` are GpuBounds.
 template <class Bounds = Kokkos::LaunchBounds<>, class Kernel>
 void for_each_site(const std::string& label, const Lattice& lattice, const Visit& visit, const Kernel& kernel,
                    Region region = Region::all) {
   Traversal traversal = lattice.traversal(visit);
   traversal.region = region;
-  Kokkos::RangePolicy<Execution, Kokkos::IndexType<std::uint32_t>, Bounds> range(lattice.space(), 0, traversal.count);
-  // One unbroken stretch for each CPU thread, whose cache then holds the neighbours.
-  if constexpr (!on_gpu) range.set_chunk_size((traversal.count - 1) / lattice.space().concurrency() + 1);
-  // Without the hint, a kernel of over 512 bytes would go through constant memory, and wait for the one before.
-  Kokkos::parallel_for(label,
-                       Kokkos::Experimental::require(range, Kokkos::Experimental::WorkItemProperty::HintLightWeight),
-                       detail::AtSites<Kernel>{lattice.geometry(), traversal, kernel});
+  for_each_index<Bounds>(label, lattice.space(), traversal.count,
+                         detail::AtSites<Kernel>{lattice.geometry(), traversal, kernel});
 }
 
 /// Runs a kernel that writes to the `changed` fields, and brings their ghosts up to date while it does the interior.

@@ -19,7 +19,7 @@ void sweep(const std::string& label, Configuration& configuration, const Action&
            const DoubletRule& doublet_rule) {
   const Lattice& lattice = configuration.lattice();
   with_group(configuration.links.group(), [&]<class G>() {
-    using Bounds = Kokkos::LaunchBounds<128, G::colours == 3 ? 3 : 4>;
+    using Bounds = GpuBounds<128, G::colours == 3 ? 3 : 4>;
     for (int colour = 0; colour < link_colours; ++colour) {
       const LinkUpdate<G, LinkRule> kernel{action.on<G>(configuration), link_rule, colour};
       update_sites<Bounds>(label + "_links", lattice, stencil_visit(configuration), kernel, links_of_colour(colour),
@@ -29,8 +29,8 @@ void sweep(const std::string& label, Configuration& configuration, const Action&
   if (configuration.higgs.doublets() == 0) return;
   for (const Parity parity : {Parity::even, Parity::odd}) {
     const DoubletUpdate<DoubletRule> kernel{action.on<SU2<Doubles>>(configuration), doublet_rule};
-    update_sites<Kokkos::LaunchBounds<128, 4>>(label + "_doublets", lattice, stencil_visit(configuration, parity),
-                                               kernel, {}, configuration.higgs.field());
+    update_sites<GpuBounds<128, 4>>(label + "_doublets", lattice, stencil_visit(configuration, parity), kernel, {},
+                                    configuration.higgs.field());
   }
 }
 

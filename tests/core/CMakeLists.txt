@@ -1,0 +1,1 @@
+tessera_test(core SOURCES communicator.cpp math.cpp RANKS 4)
