@@ -44,7 +44,7 @@ unpack() {
   "${apt[@]}" update >&2
   (cd "$work" && "${apt[@]}" download "$@" >&2)
   for deb in "$work"/*.deb; do
-    say "unpacking $(dpkg-deb -W --showformat '${Package} ${Version}' "$deb") from $suite into $folder"
+    say "unpacking $(dpkg-deb -f "$deb" Package) $(dpkg-deb -f "$deb" Version) from $suite into $folder"
     dpkg-deb -x "$deb" "$work/root"
   done
   mv "$work/root" "$folder"
