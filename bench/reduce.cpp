@@ -116,7 +116,7 @@ Value weighted_sum(const Kokkos::View<Value*>& values, const Kokkos::View<int*>&
   Kokkos::parallel_reduce(
       "tessera::bench::weighted_sum", values.size(),
       KOKKOS_LAMBDA(int i, Value& partial) {
-        partial += (1 + 0x1p-64 * random_bits(keys.size() == 0 ? i : keys(i))) * values(i);
+        partial += (1 + 0x1p-64 * random_bits(keys.data() == nullptr ? i : keys(i))) * values(i);
       },
       total);
   return total;

@@ -104,7 +104,7 @@ struct ExactSum {
   KOKKOS_FUNCTION std::uint64_t rounded_bits() const {
     int top = digit_count - 1;
     while (top > 0 && words[top] == 0) --top;
-    const int dropped = top * digit_bits + static_cast<int>(Kokkos::bit_width(words[top])) - (fraction_bits + 1);
+    const int dropped = top * digit_bits + (64 - Kokkos::countl_zero(words[top])) - (fraction_bits + 1);
     if (dropped <= 0) return words[0] | words[1] << digit_bits;
     if (dropped + 1 >= special_exponent) return infinity_bits;
 

@@ -51,14 +51,16 @@ class BinCache {
  public:
   /// Kokkos grants a team 48 KiB on a GPU and 32 KiB on a CPU, of which it takes some for itself.
   static constexpr int max_lines = (on_gpu ? 40 : 24) * 1024 / (sizeof(Value) + sizeof(Key));
-  TESSERA_INLINE static int bytes(int lines, int copies) { return sums_bytes(lines, copies) + lines * sizeof(Key); }
+  TESSERA_INLINE static int bytes(int lines, int copies) {
+    return sum_count(lines, copies) * sizeof(Scalar) + lines * sizeof(Key);
+  }
 
   /// There are `max_lines` lines, or one for each bin. A line has a power of two of copies, to spread contention.
   TESSERA_INLINE BinCache(const Team& team, int lines, int copies)
       : lines_(lines),
         copies_(copies),
         sums_(static_cast<Scalar*>(team.team_shmem().get_shmem(bytes(lines, copies)))),
-        owners_(reinterpret_cast<Key*>(sums_ + sums_bytes(lines, copies) / sizeof(Scalar))) {
+        owners_(reinterpret_cast<Key*>(sums_ + sum_count(lines, copies))) {
     share_out(team, lines * copies * width, [&](int i) { sums_[i] = 0; });
     share_out(team, lines, [&](int line) { owners_[line] = unclaimed; });
     team.team_barrier();
@@ -88,7 +90,8 @@ class BinCache {
   }
 
  private:
-  TESSERA_INLINE static int sums_bytes(int lines, int copies) { return (lines * copies * sizeof(Value) + 7) / 8 * 8; }
+  /// Even, so that 64-bit keys are aligned after 32-bit sums.
+  TESSERA_INLINE static int sum_count(int lines, int copies) { return (lines * copies * width + 1) / 2 * 2; }
 
   int lines_, copies_;
   Scalar* sums_;
