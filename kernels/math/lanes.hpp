@@ -38,8 +38,8 @@ TESSERA_INLINE T permute(T value, std::int64_t /*from*/) {
 }
 TESSERA_INLINE bool any(bool mask) { return mask; }
 TESSERA_INLINE void prefetch(const void* /*address*/) {}
-TESSERA_INLINE double sqrt(double x) { return ::sqrt(x); }
-TESSERA_INLINE double rsqrt(double x) { return ::rsqrt(x); }
+using ::rsqrt;  // overloads of our own would clash with these after `using namespace tessera`
+using ::sqrt;
 
 #else
 
