@@ -110,6 +110,8 @@ void CommandLine::parse() {
     if (!option.empty()) settings[flag.name] = {option.results().back(), option.get_name()};
     if (const auto found = settings.find(flag.name); found != settings.end()) {
       try {
+        // CLI11 takes the next word for a value, even if it is a flag.
+        if (found->second.text.starts_with("--")) throw InputError("a value is missing before {}", found->second.text);
         flag.set(found->second.text);
       } catch (const InputError& error) {
         throw InputError("{}: {}", found->second.origin, error.what());

@@ -86,10 +86,10 @@ class Run {
     std::filesystem::path path(options_.output);
     if (path.extension() == ".h5" || path.extension() == ".hdf5") path.replace_extension();
     path += fmt::format(".{:06}.h5", measured());
-    // A run that was killed may have got past this update.
-    if (holds_state(path, chain_)) return;
-    io::Output output(communicator_, path, options_.overwrite);
-    save_chain(output, chain_, options_.start_file, {});
+    // A run that was killed may have got past this update. Taking the lock also clears away the one that it left.
+    const bool saved = holds_state(path, chain_);
+    io::Output output(communicator_, path, saved || options_.overwrite);
+    if (!saved) save_chain(output, chain_, options_.start_file, {});
   }
 
   void write_checkpoint() {

@@ -35,6 +35,7 @@ TEST_CASE("bad flags exit with 2, naming the flag and the value") {
              {job + "--updates -1", "updates is -1"},
              {job + "--kappa 0.1,0.2 --eta 0.5", "--kappa has 2 entries and --eta 1"},
              {job + "--kappa 0.1 --eta 0.5 --mu -0.1", "two doublets"},
+             {job + "--start --json", "--start: a value is missing"},
              {job + "--grid 2x1", "rank grid 2x1"},
              {job + "--start warm", "cannot read warm"}}) {
     CAPTURE(arguments);

@@ -1,13 +1,11 @@
 #include "program.hpp"
 
 #include <catch2/generators/catch_generators.hpp>
-#include <sys/stat.h>
 
 #include <csignal>
 #include <thread>
 
 using namespace tessera::test;
-using Catch::Matchers::ContainsSubstring;
 
 namespace {
 

@@ -89,10 +89,10 @@ Header read_header(const io::File& file, const LoadOptions& options) {
   if (!options.extents.empty() && options.extents != header.extents)
     refuse(file, "it holds the lattice {}, not {}", to_string(header.extents), to_string(options.extents));
   if (const std::uint64_t room = header.link_data.room; room != header.link_bytes())
-    refuse(file, "{}: {}-bit {} links on the lattice {} take {} bytes, but the {} file has {} for them",
+    refuse(file, "{}: {}-bit {} links on the lattice {} take {} bytes, but the {} file has {} after byte {}",
            room < header.link_bytes() ? "truncated, or wrongly described" : "too long, or wrongly described",
            header.precision, to_string(header.group), to_string(header.extents), header.link_bytes(),
-           to_string(header.format), room);
+           to_string(header.format), room, header.link_data.offset);
   return header;
 }
 

@@ -17,7 +17,7 @@ std::size_t read_entries(const io::File& file, std::string_view start, Entries& 
     if (equals == std::string::npos) continue;
     entries[std::string(trimmed(line.substr(0, equals)))] = trimmed(line.substr(equals + 1));
   }
-  refuse(file, "truncated or damaged: no line END_HEADER ends the NERSC header within the limit of 64 KiB");
+  refuse(file, "truncated or damaged: the first 64 KiB have no END_HEADER on a line of its own, ended by LF or CRLF");
 }
 
 /// Plain IEEE32 and IEEE64 mean big-endian to most codes, and little-endian to Grid. The right order gives the first

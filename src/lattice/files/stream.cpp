@@ -47,7 +47,8 @@ class Stream {
       step_[mu] = std::min(sites, box[mu]);
       sites /= step_[mu];
     }
-    const auto buffer = Kokkos::view_alloc(Kokkos::WithoutInitializing, "tessera::lattice::file_buffer");
+    const auto buffer =
+        Kokkos::view_alloc(lattice.space(), Kokkos::WithoutInitializing, "tessera::lattice::file_buffer");
     const std::size_t bytes = volume_of(step_) * volume_of(boxes_) * site_bytes_;
     lattice.communicator().together([&] {
       on_device_ = decltype(on_device_)(buffer, bytes);
