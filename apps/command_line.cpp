@@ -100,8 +100,8 @@ void CommandLine::parse() {
   if (!config->empty()) settings = read_config_file(world_, config->results().back());
   for (const auto& [name, setting] : settings) {
     if (options.contains(name)) continue;
-    std::vector<std::string> names;
-    for (const Flag& flag : flags_) names.push_back(flag.name);
+    std::vector<std::string> names(flags_.size());
+    std::ranges::transform(flags_, names.begin(), &Flag::name);
     throw InputError("{}: unknown key; {} takes {}", setting.origin, command_, fmt::join(names, ", "));
   }
 

@@ -91,7 +91,7 @@ Report summarise(const lattice::EnsembleOptions& options, const lattice::Extents
 }  // namespace
 
 Report generate(CommandLine& line, const Communicator& world) {
-  lattice::EnsembleOptions options{};
+  lattice::EnsembleOptions options{.chain = {.group = lattice::Group::su3, .couplings = {.beta = 0}}};
   lattice::ChainOptions& chain = options.chain;
   std::optional<lattice::Group> group;
   lattice::Extents extents, grid;
@@ -111,7 +111,7 @@ Report generate(CommandLine& line, const Communicator& world) {
   line.parse();
 
   higgs.add_to(chain.couplings);
-  chain.group = group.value_or(higgs.kappa.empty() ? lattice::Group::su3 : lattice::Group::su2);
+  chain.group = group.value_or(higgs.kappa.empty() ? chain.group : lattice::Group::su2);
   chain.hot_start = start == "hot";
   if (start != "hot" && start != "cold") options.start_file = start;
 

@@ -58,7 +58,7 @@ class Stream {
 
   template <class Real>
   Records<Real> records(const Piece& piece) const {
-    return {reinterpret_cast<typename Records<Real>::Word*>(on_device_.data()), layout_, piece};
+    return {reinterpret_cast<Records<Real>::Word*>(on_device_.data()), layout_, piece};
   }
   const RecordLayout& layout() const { return layout_; }
 
