@@ -7,11 +7,12 @@
 namespace tessera::bench {
 namespace {
 
+struct alignas(16) Pair {
+  double first, second;
+};
+
 /// Bytes read plus bytes written per second, by a copy far larger than any cache.
 double measure_copy_rate() {
-  struct alignas(16) Pair {
-    double first, second;
-  };
   constexpr std::size_t count = 1 << 26;
   const Kokkos::View<Pair*> from("tessera::bench::from", count), to("tessera::bench::to", count);
   const Kokkos::RangePolicy<Execution, Kokkos::IndexType<std::uint32_t>> all(0, count);

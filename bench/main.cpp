@@ -13,6 +13,7 @@ int main(int argc, char** argv) {
   add_reduce(suite);
   add_gauge(suite);
   add_wilson(suite);
+  add_files(suite);
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
   return suite.failed() ? 1 : 0;

@@ -67,8 +67,9 @@ struct GaugeHiggs {
   Mixing mixing;
 
   /// The matrix A for which the action is -Re tr U_mu(x) A, plus terms without that link.
+  template <bool Unrolled = false>
   TESSERA_INLINE G::Sum link_source(const Geometry& geometry, const Site& x, int mu) const {
-    typename G::Sum sum = broadcast(beta / G::colours) * staples(geometry, u, x, mu);
+    typename G::Sum sum = broadcast(beta / G::colours) * staples<Unrolled>(geometry, u, x, mu);
     if constexpr (has_doublets<G>) {
       const Neighbour tip = x + geometry.up(x, mu);
       TESSERA_NO_UNROLL

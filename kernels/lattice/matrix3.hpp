@@ -47,10 +47,6 @@ struct Matrix3 {
   }
   TESSERA_INLINE friend Complex<T> trace(const Matrix3& m) { return m.rows[0][0] + m.rows[1][1] + m.rows[2][2]; }
   TESSERA_INLINE friend Complex<T> entry(const Matrix3& m, int row, int column) { return m.rows[row][column]; }
-  TESSERA_INLINE friend T overlap(const Matrix3& a, const Matrix3& b) {
-    return contract(a.rows[0], conj(b.rows[0])).re + contract(a.rows[1], conj(b.rows[1])).re +
-           contract(a.rows[2], conj(b.rows[2])).re;
-  }
 };
 
 }  // namespace tessera::lattice

@@ -40,14 +40,15 @@ struct KickAndDrift {
   double kick, drift;
 
   TESSERA_INLINE void operator()(const Geometry& geometry, const Site& x) const {
-    TESSERA_NO_UNROLL
-    for (int mu = 0; mu < geometry.dimensions; ++mu) {
-      const typename G::Sum source = model.link_source(geometry, x, mu);
+    constexpr bool unrolled = on_gpu && G::colours < 3;
+    for_each_direction<unrolled>(0, [&](int mu) {
+      if (mu >= geometry.dimensions) return;
+      auto momentum = p.links.load(x, mu);
       const G u = model.u(x, mu);
-      const auto momentum = p.links.load(x, mu) + kick * generator_traces(u * source);
+      momentum += kick * generator_traces(u * model.template link_source<unrolled>(geometry, x, mu));
       p.links.store(x, mu, momentum);
       next_u.store(x, mu, unitarised(G::exponential(drift * momentum) * u));
-    }
+    });
     if constexpr (has_doublets<G>) {
       TESSERA_NO_UNROLL
       for (int i = 0; i < model.doublets; ++i) {

@@ -35,24 +35,28 @@ struct HiggsTerms {
   static constexpr int count = 4 * Doublets;
 
   TESSERA_INLINE Vec<Doubles, count> operator()(const Geometry& geometry, const Site& x) const {
-    Vec<Doubles, count> terms;
+    Vec<Doubles, count> terms{};
     terms[0] = plaquette_traces(geometry, u, x);
     TESSERA_UNROLL
     for (int i = 0; i < Doublets; ++i) {
       const Higgs here = h(x, first_doublet + i);
       const Doubles r = dot(here, here);
-      Doubles l_phi{}, l_alpha{};
+      // Roots branch on a GPU, which would hold up later loads, so they come last.
+      Vec<Doubles, max_dimensions> l{}, next_r{};
       TESSERA_UNROLL
       for (int mu = 0; mu < max_dimensions; ++mu) {
         if (mu >= geometry.dimensions) break;
         const Higgs there = h(x + geometry.up(x, mu), first_doublet + i);
-        const Doubles l = dot(here, u(x, mu) * there);
-        l_phi += l;
-        l_alpha += l * rsqrt(r * dot(there, there));
+        l[mu] = dot(here, u(x, mu) * there);
+        next_r[mu] = dot(there, there);
       }
       terms[3 * i + 1] = r;
-      terms[3 * i + 2] = l_phi;
-      terms[3 * i + 3] = l_alpha;
+      TESSERA_UNROLL
+      for (int mu = 0; mu < max_dimensions; ++mu) {
+        if (mu >= geometry.dimensions) break;
+        terms[3 * i + 2] += l[mu];
+        terms[3 * i + 3] += l[mu] * rsqrt(r * next_r[mu]);
+      }
     }
     if constexpr (Doublets == 2) terms[7] = dot(h(x, first_doublet), h(x, first_doublet + 1));
     return terms;

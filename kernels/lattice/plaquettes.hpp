@@ -19,19 +19,30 @@ TESSERA_INLINE auto plaquette_traces(const Geometry& geometry, const MatrixView<
   return sum;
 }
 
+/// Calls `body` for the numbers from `first` to 3. Unrolling pays only on a GPU, for small matrices.
+template <bool Unrolled, class Body>
+TESSERA_INLINE void for_each_direction(int first, const Body& body) {
+  if constexpr (Unrolled) {
+    TESSERA_UNROLL
+    for (int mu = first; mu < max_dimensions; ++mu) body(mu);
+  } else {
+    TESSERA_NO_UNROLL
+    for (int mu = first; mu < max_dimensions; ++mu) body(mu);
+  }
+}
+
 /// The sum A of the paths that close a plaquette with U_mu(x), so that those plaquettes add up to U_mu(x) A.
-template <class G>
+template <bool Unrolled, class G>
 TESSERA_INLINE G::Sum staples(const Geometry& geometry, const MatrixView<G>& u, const Site& x, int mu) {
   const Neighbour tip = x + geometry.up(x, mu);
   typename G::Sum sum{};
-  TESSERA_NO_UNROLL
-  for (int k = 1; k < max_dimensions; ++k) {
+  for_each_direction<Unrolled>(1, [&](int k) {
     const int nu = mu ^ k;
-    if (nu >= geometry.dimensions) continue;
+    if (nu >= geometry.dimensions) return;
     const Step up = geometry.up(x, nu), down = geometry.down(x, nu);
     sum = sum + u(tip, nu) * adjoint(u(x, nu) * u(x + up, mu));
     sum = sum + adjoint(u(x + down, mu) * u(tip + down, nu)) * u(x + down, nu);
-  }
+  });
   return sum;
 }
 

@@ -38,6 +38,11 @@ struct SU3 : Matrix3<T> {
     return from_rows(row_times(a.rows[0], b), row_times(a.rows[1], b));
   }
   TESSERA_INLINE friend SU3 adjoint(const SU3& u) { return {adjoint(static_cast<const Sum&>(u))}; }
+  /// The last diagonal entry of a b^dagger is the conjugate of its cofactor, so no third row is needed.
+  TESSERA_INLINE friend T overlap(const SU3& a, const SU3& b) {
+    const auto w = [&](int i, int j) { return contract(a.rows[i], conj(b.rows[j])); };
+    return (w(0, 0) + w(1, 1) + multiply_add(-w(0, 1), w(1, 0), w(0, 0) * w(1, 1))).re;
+  }
   TESSERA_INLINE friend SU3 unitarised(const SU3& u) {
     const Colours<T> first = normalised(u.rows[0]);
     return from_rows(first, normalised(u.rows[1] - contract(conj(first), u.rows[1]) * first));

@@ -40,8 +40,13 @@ SpinorField<Real>::SpinorField(const lattice::Lattice& lattice, Parity parity, i
 
 template <class Real>
 lattice::Visit SpinorField<Real>::visit() const {
-  // Only every other site holds a spinor.
-  return {.parity = parity_, .batch = batch(), .shared_bytes = spinor_reals * sizeof(Real) / 2, .tile_bits = {0, 0, 0}};
+  // Only every other site holds a spinor. On a GPU, the links of a hop compete with them for the cache.
+  constexpr int link_reals = on_gpu ? 4 * 12 : 0;
+  const int reals = spinor_reals / 2 + link_reals / batch();
+  return {.parity = parity_,
+          .batch = batch(),
+          .shared_bytes = reals * static_cast<int>(sizeof(Real)),
+          .tiled = batch() == 1};
 }
 
 template <class Real>

@@ -77,7 +77,7 @@ void WilsonOperator<Real>::hop_and_add(Half& out, double a, const Half& in, doub
                             lattice().extents()[3] - 1};
   const HopAndAdd<Real, WilsonHop<Real>> kernel{hop, out.view(), addend.view(), static_cast<Real>(a),
                                                 static_cast<Real>(b)};
-  using Bounds = GpuBounds<1024 / sizeof(Real), 2>;
+  using Bounds = GpuBounds<128, sizeof(Real) == sizeof(float) ? 4 : 2>;
   apply_stencil<Bounds>("tessera::dirac::wilson_hop", lattice(), out.visit(), kernel, {in.parity()}, in.field());
 }
 

@@ -3,6 +3,8 @@
 #include <tessera/lattice/field.hpp>
 #include <tessera/lattice/halo.hpp>
 
+#include <sys/mman.h>
+
 namespace tessera::lattice {
 namespace {
 
@@ -14,6 +16,13 @@ std::size_t plane_elements(const Lattice& lattice, const FieldShape& shape) {
   return (on_gpu ? blocks : blocks | 7) * interleaved_elements;
 }
 
+/// Huge pages are quicker to touch for the first time, and a stencil's many streams then miss the TLB less.
+void prefer_huge_pages(void* memory, std::size_t bytes) {
+  constexpr std::size_t huge_page = 1 << 21;
+  if (!on_gpu && std::align(huge_page, huge_page, memory, bytes) != nullptr)
+    madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+}
+
 template <class Real>
 Kokkos::View<Real*> allocate(const Lattice& lattice, const FieldShape& shape, const std::string& label) {
   Kokkos::View<Real*> storage;
@@ -21,6 +30,7 @@ Kokkos::View<Real*> allocate(const Lattice& lattice, const FieldShape& shape, co
     const std::size_t size = Field<Real>::storage_size(lattice, shape);
     require_memory(size * sizeof(Real), fmt::format("{} on the lattice {}", label, to_string(lattice.extents())));
     storage = Kokkos::View<Real*>(Kokkos::view_alloc(lattice.space(), Kokkos::WithoutInitializing, label), size);
+    prefer_huge_pages(storage.data(), size * sizeof(Real));
   });
   return storage;
 }

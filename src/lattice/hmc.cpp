@@ -1,4 +1,5 @@
 #include <tessera/core/error.hpp>
+#include <tessera/kernels/lattice/four_dimensions.hpp>
 #include <tessera/kernels/lattice/molecular_dynamics.hpp>
 #include <tessera/lattice/hmc.hpp>
 #include <tessera/lattice/launch.hpp>
@@ -74,12 +75,9 @@ void Hmc::kick_and_drift(const Configuration& from, Configuration& to, double ki
   check_fits(to);
   if (&from == &to) throw InputError("a step of molecular dynamics cannot write to the configuration that it reads");
   with_group(from.links.group(), [&]<class G>() {
-    const KickAndDrift<G> kernel{action_.on<G>(from),
-                                 momenta<G>(link_momenta_, doublet_momenta_),
-                                 to.links.view<G>(),
-                                 to.higgs.view(),
-                                 kick,
-                                 drift};
+    using Kernel = std::conditional_t<G::colours == 3, KickAndDrift<G>, FastInFourDimensions<KickAndDrift<G>>>;
+    const Kernel kernel{KickAndDrift<G>{action_.on<G>(from), momenta<G>(link_momenta_, doublet_momenta_),
+                                        to.links.view<G>(), to.higgs.view(), kick, drift}};
     using Bounds = GpuBounds<128, G::colours == 3 ? 2 : 4>;
     update_sites<Bounds>("tessera::lattice::kick_and_drift", from.lattice(), stencil_visit(from), kernel, {},
                          to.links.field(), to.higgs.field());

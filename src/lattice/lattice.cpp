@@ -112,8 +112,7 @@ Traversal Lattice::traversal(const Visit& visit) const {
   const Coordinates& box = geometry().box;
   Coordinates bits{visit.parity == Parity::both ? 1 : 0}, tiles{};
   for (int mu = 1; mu < max_dimensions; ++mu) {
-    if (on_gpu && visit.shared_bytes > 0)
-      bits[mu] = std::min(visit.tile_bits[mu - 1], std::countr_zero<unsigned>(box[mu]));
+    if (on_gpu && visit.tiled && mu < dimensions()) bits[mu] = 1;
     tiles[mu] = box[mu] >> bits[mu];
   }
 

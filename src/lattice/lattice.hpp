@@ -28,8 +28,8 @@ struct Visit {
   int batch = 1;
   /// Bytes at a site that the kernel also reads at neighbouring sites; 0 if it is no stencil.
   int shared_bytes = 0;
-  /// Rows of a tile on a GPU, as a power of two for y, z and t.
-  Vec<int, 3> tile_bits = {1, 1, 1};
+  /// On a GPU, takes the rows in tiles of 2 x 2 x 2. It helps some kernels, and slows others.
+  bool tiled = false;
 };
 
 /// A periodic lattice, spread over the ranks of a communicator. Copies are cheap, and stand for the same lattice.

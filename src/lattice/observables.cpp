@@ -1,3 +1,4 @@
+#include <tessera/kernels/lattice/four_dimensions.hpp>
 #include <tessera/kernels/lattice/observables.hpp>
 #include <tessera/lattice/launch.hpp>
 #include <tessera/lattice/observables.hpp>
@@ -17,10 +18,12 @@ Visit forward_stencil(int reals_per_site) { return {.shared_bytes = reals_per_si
 template <int Doublets>
 void measure_doublets(const Configuration& configuration, Observables& result) {
   const Lattice& lattice = configuration.lattice();
-  const HiggsTerms<Doublets> terms{configuration.links.view<SU2<Doubles>>(), configuration.higgs.view(),
-                                   static_cast<int>(result.doublets.size())};
-  const auto sums = sum_over_sites<GpuBounds<256, 2>>("tessera::lattice::higgs_observables", lattice,
-                                                      forward_stencil(4 * (lattice.dimensions() + Doublets)), terms);
+  using Terms = HiggsTerms<Doublets>;
+  const Terms terms{configuration.links.view<SU2<Doubles>>(), configuration.higgs.view(),
+                    static_cast<int>(result.doublets.size())};
+  const auto sums = sum_over_sites<GpuBounds<Doublets == 1 ? 512 : 384, 1>>(
+      "tessera::lattice::higgs_observables", lattice, forward_stencil(4 * (lattice.dimensions() + Doublets)),
+      FastInFourDimensions<Terms>{terms});
   const auto sites = static_cast<double>(lattice.volume()), links = sites * lattice.dimensions();
   result.plaquette = sums[0] / plaquette_norm(configuration.links);
   for (int i = 0; i < Doublets; ++i)
@@ -33,7 +36,7 @@ void measure_doublets(const Configuration& configuration, Observables& result) {
 double plaquette(const GaugeField& links) {
   const Lattice& lattice = links.lattice();
   return with_group(links.group(), [&]<class G>() {
-    return sum_over_sites<GpuBounds<256, G::colours == 3 ? 1 : 2>>(
+    return sum_over_sites<GpuBounds<G::colours == 3 ? 384 : 512, 1>>(
                "tessera::lattice::plaquette", lattice, forward_stencil(G::stored_reals * lattice.dimensions()),
                PlaquetteTerm<G>{links.view<G>()})[0] /
            plaquette_norm(links);

@@ -20,9 +20,11 @@ void sweep(const std::string& label, Configuration& configuration, const Action&
   const Lattice& lattice = configuration.lattice();
   with_group(configuration.links.group(), [&]<class G>() {
     using Bounds = GpuBounds<128, G::colours == 3 ? 3 : 4>;
+    Visit visit = stencil_visit(configuration);
+    visit.tiled = G::colours < 3;
     for (int colour = 0; colour < link_colours; ++colour) {
       const LinkUpdate<G, LinkRule> kernel{action.on<G>(configuration), link_rule, colour};
-      update_sites<Bounds>(label + "_links", lattice, stencil_visit(configuration), kernel, links_of_colour(colour),
+      update_sites<Bounds>(label + "_links", lattice, visit, kernel, links_of_colour(colour),
                            configuration.links.field());
     }
   });
