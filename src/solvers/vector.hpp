@@ -31,11 +31,15 @@ concept Vector = requires(V v, std::uint32_t i, std::string label) {
   typename decltype(v.view())::Real;
 };
 
+/// A value, since kernels take it to the device.
+template <Vector V>
+using EntriesOf = std::remove_cvref_t<decltype(std::declval<V>().entries())>;
+
 /// Calls `kernel(entry)` for the entries of vectors like `model`.
 template <Vector V, class Kernel>
 void for_each_entry(const std::string& label, const V& model, const Kernel& kernel) {
-  const auto entries = model.entries();
-  for_each_index(label, model.space(), entries.count(), AtEntries<decltype(model.entries()), Kernel>{entries, kernel});
+  for_each_index(label, model.space(), model.entries().count(),
+                 AtEntries<EntriesOf<V>, Kernel>{model.entries(), kernel});
 }
 
 /// out = a x + b y. The vectors need not be different ones.
@@ -57,7 +61,7 @@ class MemberSummer {
   /// Sums `term(entry)` into `max_batch` numbers on the device.
   template <Vector V, class Term>
   void sum_to(double* results, const std::string& label, const V& model, const Term& term) {
-    using Entries = decltype(model.entries());
+    using Entries = EntriesOf<V>;
     const Entries entries = model.entries();
     if (model.batch() == 1) {
       summer_.sum_to<1>(results, label, entries.count(), TermByMember<1, Entries, Term>{entries, term});
