@@ -84,7 +84,7 @@ struct FieldView : RawView<Real> {
   TESSERA_INLINE Chunk* chunk_at(const Address& at, int component, int k) const {
     Lanes<Real>* const reals = this->pointer(at, component, k, N);
     // A stencil follows more streams than a CPU's own prefetcher can.
-    constexpr int cache_line = 64, prefetch_distance = 1536;
+    constexpr int cache_line = 64, prefetch_distance = 768;
     if (k * sizeof(Lanes<Real>) % cache_line == 0) prefetch(reinterpret_cast<char*>(reals) + prefetch_distance);
     return reinterpret_cast<Chunk*>(reals);
   }

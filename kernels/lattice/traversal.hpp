@@ -20,10 +20,12 @@ struct Traversal {
   std::uint32_t count;
   Parity parity;
   Region region;
+  bool backwards;
   Coordinates tile_bits;  ///< A tile is 2^bits rows wide. Entry 0 is for the parity.
   Divisor members, half_row, tiles_y, tiles_z, tiles_t, columns_y;
 
   TESSERA_INLINE Site site(const Geometry& geometry, std::uint32_t i) const {
+    if (on_gpu && backwards) i = count - 1 - i;
     const int member = members.take_digit(i), pair = half_row.take_digit(i);
     Coordinates x;
     TESSERA_UNROLL

@@ -40,8 +40,8 @@ SpinorField<Real>::SpinorField(const lattice::Lattice& lattice, Parity parity, i
 
 template <class Real>
 lattice::Visit SpinorField<Real>::visit() const {
-  // Only every other site holds a spinor. On a GPU, the links of a hop compete with them for the cache.
-  constexpr int link_reals = on_gpu ? 4 * 12 : 0;
+  // Only every other site holds a spinor. The links of a hop compete with them for the cache.
+  constexpr int link_reals = 4 * 12;
   const int reals = spinor_reals / 2 + link_reals / batch();
   return {.parity = parity_,
           .batch = batch(),

@@ -1,5 +1,4 @@
 #include <tessera/core/error.hpp>
-#include <tessera/kernels/lattice/four_dimensions.hpp>
 #include <tessera/kernels/lattice/molecular_dynamics.hpp>
 #include <tessera/lattice/hmc.hpp>
 #include <tessera/lattice/launch.hpp>
@@ -75,12 +74,17 @@ void Hmc::kick_and_drift(const Configuration& from, Configuration& to, double ki
   check_fits(to);
   if (&from == &to) throw InputError("a step of molecular dynamics cannot write to the configuration that it reads");
   with_group(from.links.group(), [&]<class G>() {
-    using Kernel = std::conditional_t<G::colours == 3, KickAndDrift<G>, FastInFourDimensions<KickAndDrift<G>>>;
-    const Kernel kernel{KickAndDrift<G>{action_.on<G>(from), momenta<G>(link_momenta_, doublet_momenta_),
-                                        to.links.view<G>(), to.higgs.view(), kick, drift}};
-    using Bounds = GpuBounds<128, G::colours == 3 ? 2 : 4>;
-    update_sites<Bounds>("tessera::lattice::kick_and_drift", from.lattice(), stencil_visit(from), kernel, {},
-                         to.links.field(), to.higgs.field());
+    const KickAndDrift<G> kernel{action_.on<G>(from),
+                                 momenta<G>(link_momenta_, doublet_momenta_),
+                                 to.links.view<G>(),
+                                 to.higgs.view(),
+                                 kick,
+                                 drift};
+    specialised_for_dimensions(from.lattice(), kernel, [&](const auto& specialised) {
+      update_sites<GpuBounds<64, G::colours == 3 ? 4 : 8>>("tessera::lattice::kick_and_drift", from.lattice(),
+                                                           stencil_visit(from), specialised, {}, to.links.field(),
+                                                           to.higgs.field());
+    });
   });
 }
 

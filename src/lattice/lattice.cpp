@@ -77,6 +77,7 @@ struct Lattice::State {
   Geometry geometry{};
   Locator locator{};
   std::array<std::optional<HaloPlan>, 3> halos{};
+  bool went_backwards = true;
 };
 
 Lattice::Lattice(const Execution& space, const Communicator& communicator, const Extents& extents,
@@ -116,17 +117,19 @@ Traversal Lattice::traversal(const Visit& visit) const {
     tiles[mu] = box[mu] >> bits[mu];
   }
 
-  // What stays useful of the second-level cache of a GPU, or of a CPU core.
-  constexpr double cache_bytes = on_gpu ? 20e6 : 1.5e6;
+  // What stays useful of the second-level cache of a GPU, or of a CPU core's share of the caches.
+  constexpr double cache_bytes = on_gpu ? 20e6 : 4.8e6;
   const double tile_bytes = 3.0 * visit.shared_bytes * visit.batch * lane_count * (box[0] << (bits[1] + bits[2]));
   Coordinates column = tiles;
   while (tile_bytes * column[1] * column[2] > cache_bytes && column[1] * column[2] > 1) {
-    const int longer = column[1] > column[2] ? 1 : 2;
+    // A CPU prefetches along y, and so likes columns that are wide there.
+    const int longer = column[1] > (on_gpu ? 1 : 2) * column[2] || column[2] == 1 ? 1 : 2;
     column[longer] = smaller_divisor(tiles[longer], column[longer]);
   }
   return {.count = static_cast<std::uint32_t>((volume_of(box) / 2 << bits[0]) * visit.batch),
           .parity = visit.parity,
           .region = Region::all,
+          .backwards = false,
           .tile_bits = bits,
           .members = Divisor(visit.batch),
           .half_row = Divisor(box[0] / 2),
@@ -134,6 +137,12 @@ Traversal Lattice::traversal(const Visit& visit) const {
           .tiles_z = Divisor(column[2]),
           .tiles_t = Divisor(tiles[3]),
           .columns_y = Divisor(tiles[1] / column[1])};
+}
+
+Traversal Lattice::next_traversal(const Visit& visit) const {
+  Traversal next = traversal(visit);
+  next.backwards = state_->went_backwards = !state_->went_backwards;
+  return next;
 }
 
 }  // namespace tessera::lattice

@@ -55,6 +55,9 @@ class Lattice {
   std::uint32_t stored_sites() const;
 
   Traversal traversal(const Visit& visit) const;
+  /// For a kernel whose result no order changes. On a GPU it goes the other way than the last, and so starts on what
+  /// that one left in the cache.
+  Traversal next_traversal(const Visit& visit) const;
   /// Fills the ghosts of one parity next to the faces of the box; for both, also those next to its edges.
   const HaloPlan& halo(Parity parity) const;
   ExactSummer& summer() const;

@@ -34,13 +34,33 @@ struct TermAtSites {
   }
 };
 
+template <class Kernel>
+struct InFourDimensions {
+  Kernel kernel;
+
+  TESSERA_INLINE auto operator()(Geometry geometry, const Site& x) const {
+    geometry.dimensions = max_dimensions;
+    return kernel(geometry, x);
+  }
+};
+
 }  // namespace detail
+
+/// Returns `launch(kernel)`; on a GPU, where it applies, with a copy of the kernel compiled for four dimensions. With
+/// no branches between its directions, a thread has the loads of all of them under way at once.
+template <class Kernel, class Launch>
+auto specialised_for_dimensions(const Lattice& lattice, const Kernel& kernel, const Launch& launch) {
+  if constexpr (on_gpu) {
+    if (lattice.dimensions() == max_dimensions) return launch(detail::InFourDimensions<Kernel>{kernel});
+  }
+  return launch(kernel);
+}
 
 /// `Bounds` are GpuBounds.
 template <class Bounds = Kokkos::LaunchBounds<>, class Kernel>
 void for_each_site(const std::string& label, const Lattice& lattice, const Visit& visit, const Kernel& kernel,
                    Region region = Region::all) {
-  Traversal traversal = lattice.traversal(visit);
+  Traversal traversal = lattice.next_traversal(visit);
   traversal.region = region;
   for_each_index<Bounds>(label, lattice.space(), traversal.count,
                          detail::AtSites<Kernel>{lattice.geometry(), traversal, kernel});
@@ -71,7 +91,7 @@ void apply_stencil(const std::string& label, const Lattice& lattice, const Visit
 /// The sum over the whole lattice of a term that returns Vec<Doubles, N>. It is the same for any decomposition.
 template <class Bounds = Kokkos::LaunchBounds<>, class Term>
 auto sum_over_sites(const std::string& label, const Lattice& lattice, const Visit& visit, const Term& term) {
-  const detail::TermAtSites<Term> at_sites{lattice.geometry(), lattice.traversal(visit), term};
+  const detail::TermAtSites<Term> at_sites{lattice.geometry(), lattice.next_traversal(visit), term};
   return lattice.summer().sum<decltype(at_sites(0))::size, Bounds>(label, at_sites.traversal.count, at_sites);
 }
 

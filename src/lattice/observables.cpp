@@ -1,4 +1,4 @@
-#include <tessera/kernels/lattice/four_dimensions.hpp>
+
 #include <tessera/kernels/lattice/observables.hpp>
 #include <tessera/lattice/launch.hpp>
 #include <tessera/lattice/observables.hpp>
@@ -12,18 +12,20 @@ double plaquette_norm(const GaugeField& links) {
   return 0.5 * dimensions * (dimensions - 1) * colours(links.group()) * static_cast<double>(links.lattice().volume());
 }
 
-/// Plaquettes reach one time slice ahead and none back, so they share two thirds as much as other stencils.
-Visit forward_stencil(int reals_per_site) { return {.shared_bytes = reals_per_site * 8 * 2 / 3}; }
+/// Plaquettes reach one time slice ahead and none back, so they share half as much as other stencils.
+Visit forward_stencil(int reals_per_site) { return {.shared_bytes = reals_per_site * 8 / 2, .tiled = true}; }
 
 template <int Doublets>
 void measure_doublets(const Configuration& configuration, Observables& result) {
   const Lattice& lattice = configuration.lattice();
-  using Terms = HiggsTerms<Doublets>;
-  const Terms terms{configuration.links.view<SU2<Doubles>>(), configuration.higgs.view(),
-                    static_cast<int>(result.doublets.size())};
-  const auto sums = sum_over_sites<GpuBounds<Doublets == 1 ? 512 : 384, 1>>(
-      "tessera::lattice::higgs_observables", lattice, forward_stencil(4 * (lattice.dimensions() + Doublets)),
-      FastInFourDimensions<Terms>{terms});
+  const HiggsTerms<Doublets> terms{configuration.links.view<SU2<Doubles>>(), configuration.higgs.view(),
+                                   static_cast<int>(result.doublets.size())};
+  const Visit visit = forward_stencil(4 * (lattice.dimensions() + Doublets));
+  const Vec<double, HiggsTerms<Doublets>::count> sums =
+      specialised_for_dimensions(lattice, terms, [&](const auto& term) {
+        return sum_over_sites<GpuBounds<Doublets == 1 ? 512 : 384, 1>>("tessera::lattice::higgs_observables", lattice,
+                                                                       visit, term);
+      });
   const auto sites = static_cast<double>(lattice.volume()), links = sites * lattice.dimensions();
   result.plaquette = sums[0] / plaquette_norm(configuration.links);
   for (int i = 0; i < Doublets; ++i)
