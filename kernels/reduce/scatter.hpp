@@ -57,7 +57,7 @@ template <class Scalar>
 struct BinCopies {
   Scalar* data;
   int count;
-  std::int64_t stride;
+  int stride;  // copies are small enough to stay in a cache, and a GPU thread has no register to spare
 
   TESSERA_INLINE Scalar* operator[](int copy) const { return data + copy * stride; }
 };

@@ -102,8 +102,9 @@ class BinCache {
 inline constexpr int scatter_team_size = 384;
 /// Teams on a multiprocessor: fewer cannot hide the latency of scratch atomics, and more would spill their batches.
 inline constexpr int scatter_teams_at_once = 3;
-/// The items that a thread loads before it adds any, since no load can pass an atomic.
-inline constexpr int scatter_batch = 8;
+/// The items that a thread loads before it adds any, since no load can pass an atomic. One more would spill
+/// registers, and those stores compete with the atomics for the L2 cache.
+inline constexpr int scatter_batch = 7;
 
 struct TeamScatterShape {
   int items_per_team;

@@ -11,16 +11,18 @@ std::int64_t parts(std::int64_t whole, std::int64_t part) { return (whole + part
 /// Each copy takes whole pairs of cache lines.
 CopyLayout lay_out_copies(const ScatterSizes& sizes, int count) {
   constexpr int alignment = 128;
-  return {count, parts(sizes.bins * sizes.value_bytes(), alignment) * alignment / sizes.scalar_bytes};
+  return {count, static_cast<int>(parts(sizes.bins * sizes.value_bytes(), alignment)) * alignment / sizes.scalar_bytes};
 }
 
-/// Long enough that clearing and draining a team's cache costs little, and short enough to give each multiprocessor
-/// several rounds of teams, so that none idles for long at the end.
+/// Few teams, since each must clear and drain its cache; but in whole rounds, and short ones, so that no multiprocessor
+/// idles for long at the end.
 int items_per_team(const ScatterSizes& sizes, int multiprocessors) {
-  constexpr int rounds = 4, most_tiles = 16;
+  constexpr int most_tiles = 16;
   const int tile = scatter_team_size / sizes.components * scatter_batch;
-  const std::int64_t tiles = sizes.items / tile / (rounds * scatter_teams_at_once * multiprocessors);
-  return tile * static_cast<int>(std::clamp<std::int64_t>(tiles, 1, most_tiles));
+  const int teams_at_once = scatter_teams_at_once * multiprocessors;
+  const std::int64_t tiles_in_turn = parts(parts(sizes.items, tile), teams_at_once);
+  const std::int64_t rounds = parts(tiles_in_turn, most_tiles);
+  return tile * static_cast<int>(parts(tiles_in_turn, rounds));
 }
 
 /// Atomics on a few thousand bins queue up in the L2 cache. Copies spread them, if they leave room in that cache and

@@ -8,7 +8,7 @@
 namespace tessera::detail {
 
 struct ScatterSizes {
-  std::int64_t items, bins;
+  std::int64_t items, bins;  // at least one item
   int components, scalar_bytes;
 
   int value_bytes() const { return components * scalar_bytes; }
@@ -17,7 +17,7 @@ struct ScatterSizes {
 /// Copies of the bins, `stride` scalars apart. With none, updates go to the bins themselves.
 struct CopyLayout {
   int count = 0;
-  std::int64_t stride = 0;
+  int stride = 0;
 };
 
 struct TeamScatterPlan {
