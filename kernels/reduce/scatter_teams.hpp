@@ -17,6 +17,32 @@ TESSERA_INLINE T load_once(const T* address) {
 #endif
 }
 
+/// An atomic addition in global memory that asks the L2 cache to forget the address last, after the input.
+template <class T>
+TESSERA_INLINE void add_and_keep(T* target, T value) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  std::uint64_t policy;
+  asm("createpolicy.fractional.L2::evict_last.b64 %0;" : "=l"(policy));
+#define TESSERA_ADD(type, constraint)                                 \
+  asm volatile("red.global.add.L2::cache_hint." type " [%0], %1, %2;" \
+               :                                                      \
+               : "l"(target), constraint(value), "l"(policy)          \
+               : "memory")
+  if constexpr (std::is_same_v<T, double>) {
+    TESSERA_ADD("f64", "d");
+  } else if constexpr (std::is_same_v<T, float>) {
+    TESSERA_ADD("f32", "f");
+  } else if constexpr (sizeof(T) == 8) {
+    TESSERA_ADD("u64", "l");
+  } else {
+    TESSERA_ADD("u32", "r");
+  }
+#undef TESSERA_ADD
+#else
+  Atomic::add(*target, value);
+#endif
+}
+
 /// Kokkos' atomics do not know that an address is in scratch memory, and test for it on every call.
 template <class T>
 TESSERA_INLINE void add_in_scratch(T* target, T value) {
@@ -129,7 +155,7 @@ struct TeamScatter {
     const Cache cache(team, shape.cache_lines, shape.cache_copies);
     Scalar* const bins = copies[team.league_rank() % copies.count];
     const auto add_to_bin = [&](Key key, int component, Scalar sum) {
-      Atomic::add(bins[static_cast<std::int64_t>(key) * width + component], sum);
+      add_and_keep(bins + static_cast<std::int64_t>(key) * width + component, sum);
     };
     as_threads(team, groups * width, [&](int thread) {
       const int group = thread / width, component = thread % width;

@@ -64,7 +64,7 @@ std::vector<Vec3> scatter_on_teams(const std::vector<int>& keys, const std::vect
 
 TEMPLATE_TEST_CASE("a scatter adds what a plain loop adds", "", (Types<int, Vec3>),
                    (Types<std::int64_t, SymMatrix<double, 3>>), (Types<unsigned, Vec<float, 5>>),
-                   (Types<std::size_t, int>)) {
+                   (Types<std::size_t, int>), (Types<int, std::int64_t>)) {
   using Value = TestType::Value;
   Scatterer scatterer{Execution()};  // one for all sizes, since it must leave its workspace clean
   for (const Size& size : sizes) {
