@@ -110,6 +110,11 @@ Report generate(CommandLine& line, const Communicator& world) {
   grid_option(line, grid);
   line.parse();
 
+  if (const lattice::ChainOptions usual{};
+      chain.algorithm != lattice::Algorithm::hmc &&
+      (chain.integrator != usual.integrator || chain.trajectory_length != usual.trajectory_length ||
+       chain.steps != usual.steps))
+    throw InputError("--integrator, --trajectory-length and --steps need --algorithm hmc");
   higgs.add_to(chain.couplings);
   chain.group = group.value_or(higgs.kappa.empty() ? chain.group : lattice::Group::su2);
   chain.hot_start = start == "hot";

@@ -22,7 +22,7 @@ inline void group_option(CommandLine& line, std::optional<lattice::Group>& targe
 }
 
 inline void grid_option(CommandLine& line, lattice::Extents& target) {
-  extents_option(line, "grid", target, "Ranks in each direction (default: the grid with the least surface)");
+  extents_option(line, "grid", target, "Ranks in each direction (default: the least work and surface for each)");
 }
 
 /// For a command that calls `lattice::load_configuration`.

@@ -15,7 +15,6 @@ Report measure(CommandLine& line, const Communicator& world) {
 
   const lattice::FileInfo file = lattice::inspect_file(world, path, options);
   const lattice::Configuration configuration = lattice::load_configuration(Execution(), world, path, options);
-  const lattice::Observables observables = lattice::measure(configuration);
   const std::complex<double> polyakov = lattice::polyakov_loop(configuration.links);
 
   Report report;
@@ -25,16 +24,10 @@ Report measure(CommandLine& line, const Communicator& world) {
   report.add("plaquette_verified", file.has_plaquette);
   report.add("group", to_string(file.group));
   report.add("lattice", file.extents);
-  report.add("plaquette", observables.plaquette);
+  for (const auto& [name, value] : by_name(lattice::measure(configuration))) report.add(name, value);
   report.add("link_trace", lattice::link_trace(configuration.links));
   report.add("polyakov_re", polyakov.real());
   report.add("polyakov_im", polyakov.imag());
-  for (int i = 1; const lattice::DoubletObservables& doublet : observables.doublets) {
-    report.add(fmt::format("rho2_{}", i), doublet.rho2);
-    report.add(fmt::format("L_phi_{}", i), doublet.l_phi);
-    report.add(fmt::format("L_alpha_{}", i++), doublet.l_alpha);
-  }
-  if (observables.s12) report.add("s12", *observables.s12);
   report.add("state_checksum", fmt::format("{:016x}", lattice::checksum(configuration)));
   return report;
 }

@@ -5,6 +5,8 @@
 #include <tessera/kernels/lattice/gauge_higgs.hpp>
 #include <tessera/kernels/math/random.hpp>
 
+#include <Kokkos_MathematicalFunctions.hpp>
+
 namespace tessera::lattice {
 
 /// The a that fits best: a = mass + 2 eta <r>, where the Gaussian has <r> = |source|^2 / a^2 + 2 / a. Any a > 0 would
@@ -13,7 +15,10 @@ TESSERA_INLINE Doubles gaussian_stiffness(const DoubletAction& action) {
   const Doubles m = action.mass, pull = 2 * action.eta * dot(action.source, action.source);
   const double spread = 4 * action.eta;
   const auto root_with = [&](Doubles constant) { return 0.5 * (m + sqrt(m * m + 4 * constant)); };
-  Doubles a = root_with(spread + pull / root_with(broadcast(spread)));
+  // The solution is the fixed point of this map, which falls more slowly than 1 / a.
+  const auto map = [&](Doubles a) { return root_with(spread + pull / a); };
+  const Doubles lower_bound = root_with(broadcast(spread));
+  Doubles a = map(sqrt(lower_bound * map(lower_bound)));
   TESSERA_UNROLL
   for (int step = 0; step < 3; ++step) a -= (((a - m) * a - spread) * a - pull) / ((3 * a - 2 * m) * a - spread);
   return a;
@@ -24,8 +29,25 @@ TESSERA_INLINE Higgs metropolis(const Higgs& old, const Higgs& proposed, Doubles
   return Higgs::from_stored(select(logarithm(uniform) < -cost, proposed.stored(), old.stored()));
 }
 
-/// Bunk's rejection method, followed for two doublets by a Metropolis test of the remainder. Stream 0 of the random
-/// numbers is left to the links.
+/// A short HMC trajectory of one doublet. It needs no Gaussian that fits, only a guess of the largest curvature of the
+/// action, which must not depend on the doublet.
+TESSERA_INLINE Higgs local_trajectory(const Higgs& old, const DoubletAction& action, Doubles curvature,
+                                      const Random& random) {
+  constexpr int steps = 8;
+  const Vec<Doubles, 4> u = random.uniforms(1), first_p = random.normals<4>();
+  const Doubles step = 1.2 * u[0] * rsqrt(curvature);  // random, in case the guess is too low
+  Vec<Doubles, 4> h = old.stored() + 0.5 * step * first_p, p = first_p;
+  TESSERA_NO_UNROLL
+  for (int k = 1; k <= steps; ++k) {
+    p -= step * action.gradient(Higgs::from_stored(h));
+    h += (k == steps ? 0.5 : 1.0) * step * p;
+  }
+  const Higgs proposed = Higgs::from_stored(h);
+  return metropolis(old, proposed, action(proposed) - action(old) + 0.5 * (dot(p, p) - dot(first_p, first_p)), u[1]);
+}
+
+/// Bunk's rejection method. If doublets mix, a Metropolis test of the remainder follows; strong mixing nearly always
+/// fails it, so a local trajectory follows too. Stream 0 of the random numbers is left to the links.
 struct DoubletHeatbath {
   RandomKey key;
 
@@ -47,8 +69,13 @@ struct DoubletHeatbath {
     }
     const Higgs proposed = Higgs::from_stored(h);
     if (!action.mixed) return proposed;
-    return metropolis(old, proposed, action.remainder(proposed) - action.remainder(old),
-                      random.stream(3).uniforms(0)[0]);
+    const Higgs tested =
+        metropolis(old, proposed, action.remainder(proposed) - action.remainder(old), random.stream(3).uniforms(0)[0]);
+
+    const Doubles other_r = dot(action.other, action.other), r = best_r > other_r ? best_r : other_r;
+    const double mixing =
+        Kokkos::abs(action.s_squared) + Kokkos::abs(action.p_squared) + 3 * Kokkos::abs(action.s_times_r);
+    return local_trajectory(tested, action, 2 * a + (8 * action.eta + 2 * mixing) * r, random.stream(4));
   }
 };
 

@@ -59,9 +59,8 @@ struct CgTakeCorrection {
 
   template <class Entry>
   TESSERA_INLINE void operator()(const Entry& at) const {
-    const auto values = y.load(at);
-    correction.store(at, scalars.unit[at.member] * converted<double>(values));
-    y.store(at, values - values);
+    correction.store(at, scalars.unit[at.member] * converted<double>(y.load(at)));
+    y.store(at, decltype(y.load(at)){});
   }
 };
 

@@ -8,7 +8,9 @@
 #endif
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
 #include <optional>
 
@@ -19,12 +21,34 @@ bool any_set(std::initializer_list<const char*> variables) {
   return std::ranges::any_of(variables, [](const char* name) { return std::getenv(name) != nullptr; });
 }
 
-/// The value in the line "key: value" of a file under /proc.
-[[maybe_unused]] std::optional<std::string> system_fact(const char* path, const char* key) {
+constexpr double unlimited = 1e18;
+
+/// What follows `key`, and any colon, in a file of the operating system.
+std::optional<std::string> system_fact(const std::string& path, const std::string& key) {
   std::ifstream file(path);
   for (std::string line; std::getline(file, line);)
-    if (line.starts_with(key)) return line.substr(line.find(':') + 2);
+    if (line.starts_with(key)) return line.substr(std::min(line.size(), line.find_first_not_of(": \t", key.size())));
   return std::nullopt;
+}
+
+/// The least of `limit(folder)` over this process's control group and those above it, such as a batch job's.
+double job_limit(const std::function<double(const std::string&)>& limit) {
+  std::filesystem::path folder = "/sys/fs/cgroup";
+  double least = limit(folder);
+  for (const auto& name : std::filesystem::path(system_fact("/proc/self/cgroup", "0::").value_or("")).relative_path())
+    least = std::min(least, limit(folder /= name));
+  return least;
+}
+
+[[maybe_unused]] double memory_left_in_group(const std::string& folder) {
+  double most = 0;
+  if (!(std::ifstream(folder + "/memory.max") >> most)) return unlimited;
+  return most - std::stod(system_fact(folder + "/memory.stat", "anon ").value_or("0"));
+}
+
+double cores_in_group(const std::string& folder) {
+  double quota = 0, period = 0;
+  return std::ifstream(folder + "/cpu.max") >> quota >> period ? std::ceil(quota / period) : unlimited;
 }
 
 /// Calls `work` with the communicator of the ranks on this node, unless there is only one rank at all.
@@ -86,9 +110,11 @@ Runtime::Runtime()
 
   Kokkos::InitializationSettings settings;
   settings.set_disable_warnings(true);  // they are about the binding that is chosen here
-  if (!user_placed) settings.set_num_threads(std::max<int>(1, cores.size()));
+  // Under a quota, other jobs share the cores, so threads stay free to move.
+  const double threads = std::min<double>(cores.size(), job_limit(cores_in_group));
+  if (!user_placed) settings.set_num_threads(std::max(1, static_cast<int>(threads)));
   Kokkos::initialize(settings);
-  if (!user_placed && !on_gpu && cores.size() > 1) pin_threads(cores);
+  if (!user_placed && !on_gpu && threads > 1 && threads == cores.size()) pin_threads(cores);
 }
 
 Runtime::~Runtime() {
@@ -113,7 +139,8 @@ std::size_t free_memory() {
   return free;
 #else
   const auto kibibytes = system_fact("/proc/meminfo", "MemAvailable");
-  return kibibytes ? std::stoull(*kibibytes) * 1024 : SIZE_MAX;
+  return static_cast<std::size_t>(
+      std::clamp(job_limit(memory_left_in_group), 0.0, kibibytes ? std::stod(*kibibytes) * 1024 : unlimited));
 #endif
 }
 

@@ -30,7 +30,7 @@ std::string backend_name();
 /// The model of the GPU or CPU that kernels run on. Kokkos must be running.
 std::string device_name();
 
-/// Bytes that can still be allocated where kernels run: on the GPU, or on this node.
+/// Bytes that can still be allocated where kernels run: on the GPU, or on this node within the job's limit.
 std::size_t free_memory();
 /// This rank's part of them, if the ranks of a node spread evenly over its GPUs. All ranks must call it.
 std::size_t memory_share(const Communicator& world);

@@ -16,20 +16,21 @@ void check_size(const std::string& name, double value) {
 /// goes to minus infinity or stays flat.
 void check_bounded(const Doublet& first, const Doublet& second, const Mixing& mixing, int dimensions) {
   constexpr int steps = 256;
+  // A flat direction can lie between the steps, where the quartic terms cancel only this far.
+  constexpr double cancellation = 2e-4;
   for (int i = 0; i <= steps; ++i) {
-    const double r1 = 1.0 * i / steps, r2 = 1 - r1;
+    const double r1 = std::pow(std::sin(std::numbers::pi / 2 * i / steps), 2), r2 = 1 - r1;
     for (int j = -steps; j <= steps; ++j) {
-      const double s = std::sqrt(r1 * r2) * j / steps;
+      const double s = std::sqrt(r1 * r2) * j / steps, own = first.eta * r1 * r1 + second.eta * r2 * r2;
       const double hopping = 2 * dimensions * std::abs(first.kappa * r1 + second.kappa * r2);
       const double quadratic = (1 - 2 * first.eta) * r1 + (1 - 2 * second.eta) * r2 + 2 * mixing.mu * s - hopping;
       // The potential is linear in p^2, so its least value is at an end of that range.
-      for (const double p2 : {0.0, r1 * r2 - s * s}) {
-        const double quartic =
-            first.eta * r1 * r1 + second.eta * r2 * r2 + mixing_potential({0, mixing.xi}, r1, r2, s, p2);
-        if (quartic < 0 || (quartic == 0 && quadratic <= 0))
+      for (const double p2 : {0.0, std::max(0.0, r1 * r2 - s * s)}) {
+        const double quartic = own + mixing_potential({0, mixing.xi}, r1, r2, s, p2);
+        if (quartic < -1e-14 * own || (quartic <= cancellation * own && quadratic <= 0))
           throw InputError(
-              "eta, mu and xi leave the potential unbounded from below, where r1 : r2 : s = {:.2f} : {:.2f} : {:.2f}; "
-              "raise eta",
+              "eta, mu and xi leave the potential unbounded from below, or very nearly, where r1 : r2 : s = {:.2f} : "
+              "{:.2f} : {:.2f}; raise eta",
               r1, r2, s);
       }
     }

@@ -12,7 +12,7 @@ namespace {
 constexpr int most_sweeps = 1000, most_steps = 100'000;
 
 /// The passes of one update. Overrelaxation and warm-up sweeps count up from theirs.
-enum Purpose { main_pass, hot_links, hot_doublets, extra_sweeps };
+enum Purpose { main_pass, hot_links, hot_doublets, extra_sweeps, jitter = extra_sweeps + most_sweeps };
 
 struct Measurements {
   Observables local;
@@ -23,13 +23,7 @@ struct Measurements {
 /// Calls `visit` with the name and value of each observable that applies to a chain.
 template <class Visitor>
 void list(const ChainOptions& options, const Measurements& m, const Visitor& visit) {
-  visit("plaquette", m.local.plaquette);
-  for (int i = 1; const DoubletObservables& doublet : m.local.doublets) {
-    visit(fmt::format("rho2_{}", i), doublet.rho2);
-    visit(fmt::format("L_phi_{}", i), doublet.l_phi);
-    visit(fmt::format("L_alpha_{}", i++), doublet.l_alpha);
-  }
-  if (m.local.doublets.size() == 2) visit("s12", m.local.s12.value_or(0));
+  for (const auto& [name, value] : by_name(m.local)) visit(name, value);
   visit("polyakov_re", m.polyakov.real());
   if (options.group != Group::su2) visit("polyakov_im", m.polyakov.imag());
   visit("polyakov_abs", std::abs(m.polyakov));
@@ -38,7 +32,7 @@ void list(const ChainOptions& options, const Measurements& m, const Visitor& vis
   visit("exp_minus_dH", std::exp(-m.hmc.delta_h));
 }
 
-const ChainOptions& checked(const ChainOptions& options, int dimensions) {
+ChainOptions checked(const ChainOptions& options, int dimensions) {
   check_options(options, dimensions);
   return options;
 }
@@ -78,16 +72,24 @@ Chain::Chain(const Lattice& lattice, const ChainOptions& options)
   list(options_, blank, [&](const std::string& name, double /*value*/) { observables_.push_back(name); });
 }
 
+void Chain::mark_start() { state_.start_checksum = checksum(configuration_); }
+
 RandomKey Chain::key(int purpose) const {
-  return {options_.seed, static_cast<std::uint32_t>(state_.updates), static_cast<std::uint16_t>(purpose)};
+  return {options_.seed ^ state_.start_checksum, static_cast<std::uint32_t>(state_.updates),
+          static_cast<std::uint16_t>(purpose)};
 }
 
 Trajectory Chain::trajectory() const {
   const double length = options_.trajectory_length;
   if (options_.steps > 0) return {options_.integrator, length, options_.steps};
-  const int steps = static_cast<int>(std::clamp<double>(std::ceil(length / state_.step_size), 1, most_steps));
+  const double steps = std::ceil(length / state_.step_size);
+  if (!(steps <= most_steps))
+    throw Error("HMC needs over {} steps a trajectory; shorten it, or use the heatbath", most_steps);
+  // A fixed length would bring some modes back to where they began.
+  const double stretch = 0.8 + 0.4 * lane(Random(key(jitter), Integers{}).uniforms(0)[0], 0);
   // Tuning must see the step size itself: acceptance can jump from one whole number of steps to the next.
-  return {options_.integrator, state_.updates < options_.thermalize ? steps * state_.step_size : length, steps};
+  return {options_.integrator, stretch * (state_.updates < options_.thermalize ? steps * state_.step_size : length),
+          static_cast<int>(steps)};
 }
 
 HmcResult Chain::update_by_hmc(Hmc& hmc) {

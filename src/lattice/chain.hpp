@@ -19,7 +19,8 @@ struct ChainOptions {
 
   Integrator integrator = Integrator::omf4;
   double trajectory_length = 1;
-  int steps = 0;  ///< In a trajectory. With 0, thermalisation tunes them to an acceptance of 80% or more.
+  /// In a trajectory. With 0, thermalisation tunes them to an acceptance of 80% or more, and lengths vary by up to 20%.
+  int steps = 0;
 };
 
 /// Throws InputError, naming the option, unless a chain can run with these.
@@ -27,8 +28,9 @@ void check_options(const ChainOptions& options, int dimensions);
 
 /// All that a chain remembers besides its configuration.
 struct ChainState {
-  std::int64_t updates = 0;  ///< Done so far, thermalisation included.
-  double step_size = 0;      ///< The HMC step that tuning aims at.
+  std::int64_t updates = 0;          ///< Done so far, thermalisation included.
+  double step_size = 0;              ///< The HMC step that tuning aims at.
+  std::uint64_t start_checksum = 0;  ///< Of the first configuration, if it was given.
 };
 
 /// A Markov chain of gauge and Higgs fields. To continue one, restore its `configuration` and `state`.
@@ -43,6 +45,9 @@ class Chain {
   const Configuration& configuration() const { return configuration_; }
   ChainState& state() { return state_; }
   const ChainState& state() const { return state_; }
+  /// Call it after writing a first configuration. The random numbers then depend on it, so that a chain which starts
+  /// from another's end, with the same seed, does not fall into step with that one.
+  void mark_start();
   /// The next trajectory, if the algorithm is HMC.
   Trajectory trajectory() const;
 

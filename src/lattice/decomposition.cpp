@@ -121,7 +121,7 @@ double Decomposition::cost() const {
   // Ghosts in x also break up the rows that threads read together.
   for (int mu = 0; mu < max_dimensions; ++mu)
     work_per_site += ghosts[mu] * (mu == 0 ? 6.0 : 3.0) * boxes[mu] / largest[mu];
-  return work_per_site * static_cast<double>(volume_of(largest) / volume_of(boxes));
+  return work_per_site * static_cast<double>(volume_of(largest)) / static_cast<double>(volume_of(boxes));
 }
 
 Coordinates choose_boxes(const Coordinates& block, const Coordinates& ghosts) {

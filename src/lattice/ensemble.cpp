@@ -23,6 +23,28 @@ void check(const EnsembleOptions& options, int dimensions) {
     throw InputError("--resume, --save-every and --checkpoint-every need an --output file");
 }
 
+/// The file of a measured update under `save_every`.
+std::filesystem::path saved_path(const EnsembleOptions& options, std::int64_t measured) {
+  std::filesystem::path path = std::filesystem::absolute(options.output);
+  if (path.extension() == ".h5" || path.extension() == ".hdf5") path.replace_extension();
+  return path += fmt::format(".{:06}.h5", measured);
+}
+
+void check_files_for_new_chain(const EnsembleOptions& options) {
+  if (std::error_code missing; std::filesystem::equivalent(options.start_file, options.output, missing))
+    throw InputError("--start and --output are both {}; choose another --output", options.output);
+  // With --resume they can be from a run of this chain that was killed before its first checkpoint.
+  if (options.save_every == 0 || options.resume) return;
+  for (const auto& entry : std::filesystem::directory_iterator(saved_path(options, 0).parent_path())) {
+    const std::string suffix = entry.path().stem().extension();
+    const std::int64_t number = suffix.empty() ? 0 : std::strtoll(&suffix[1], nullptr, 10);
+    const bool replaced = options.overwrite && number <= options.updates && number % options.save_every == 0;
+    if (entry.path() == saved_path(options, number) && !replaced)
+      throw InputError("{} exists, and would be taken for a part of this chain; move it, or choose another --output",
+                       entry.path().string());
+  }
+}
+
 /// Between updates, what any rank asks for is done by all.
 enum Request : int { carry_on, checkpoint, stop };
 
@@ -41,14 +63,18 @@ class Run {
     } else if (exists && !options.overwrite) {
       throw InputError("{} exists; continue it with --resume, replace it with --overwrite, or choose another --output",
                        options.output);
-    } else if (!options.start_file.empty()) {
+    } else {
+      communicator_.on_root([&] { check_files_for_new_chain(options); });
+      if (options.start_file.empty()) return;
       load_into(chain_.configuration(), options.start_file);
+      chain_.mark_start();
     }
   }
 
   EnsembleSummary complete(const EnsembleObserver& observer) {
     const std::int64_t first = done(), total = options_.chain.thermalize + options_.updates;
     since_checkpoint_.reset();
+    if (first < total) save_if_due();
     while (done() < total) {
       const bool stopped = observer && !observer(done(), total);
       const int request = communicator_.all_reduce<int>(stopped ? stop : routine_request(), MPI_MAX);
@@ -60,7 +86,7 @@ class Run {
     return {done() >= total,
             first,
             done(),
-            estimates(),
+            done() >= total ? estimates() : decltype(estimates()){},
             checksum(chain_.configuration()),
             options_.chain.algorithm == Algorithm::hmc ? chain_.trajectory().steps : 0};
   }
@@ -75,17 +101,24 @@ class Run {
     return by_count || by_time ? checkpoint : carry_on;
   }
 
-  // A configuration is saved before any checkpoint of its update, so that no interruption can skip it.
   void update() {
     const std::vector<double> values = chain_.update();
     for (std::size_t i = 0; i < values.size(); ++i) history_[i].push_back(values[i]);
-    if (options_.save_every > 0 && measured() > 0 && measured() % options_.save_every == 0) save_configuration();
+    save_if_due();
+  }
+
+  void save_if_due() {
+    if (options_.save_every == 0 || measured() <= 0 || measured() % options_.save_every != 0) return;
+    try {
+      save_configuration();
+    } catch (const InputError&) {
+      write_checkpoint();  // from which a resumed run tries again
+      throw;
+    }
   }
 
   void save_configuration() const {
-    std::filesystem::path path(options_.output);
-    if (path.extension() == ".h5" || path.extension() == ".hdf5") path.replace_extension();
-    path += fmt::format(".{:06}.h5", measured());
+    const std::string path = saved_path(options_, measured());
     // A run that was killed may have got past this update. Taking the lock also clears away the one that it left.
     const bool saved = holds_state(path, chain_);
     io::Output output(communicator_, path, saved || options_.overwrite);
@@ -109,6 +142,17 @@ class Run {
     std::vector<std::pair<std::string, Estimate>> result;
     for (std::size_t i = 0; measured() > 0 && i < history_.size(); ++i)
       result.emplace_back(chain_.observables()[i], gamma_method(std::span(history_[i]).last(measured())));
+    // The fields are coupled, so one slow bulk observable casts doubt on all. Polyakov loops can be slow on their own.
+    const auto bulk_end = std::ranges::find(result, "polyakov_re", [](const auto& entry) { return entry.first; });
+    const bool slow = std::any_of(result.begin(), bulk_end, [](const auto& entry) { return !entry.second.reliable; });
+    for (auto& [name, estimate] : result) {
+      if (name == "acceptance" && measured() >= 20 && estimate.mean < 0.05)
+        throw Error(
+            "HMC accepted {:.0f}% of its trajectories; start again with more --steps, or with --steps 0 and a "
+            "--thermalize long enough to tune them",
+            100 * estimate.mean);
+      estimate.reliable &= !slow;
+    }
     return result;
   }
 

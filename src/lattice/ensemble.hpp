@@ -36,7 +36,7 @@ using EnsembleObserver = std::function<bool(std::int64_t done, std::int64_t tota
 struct EnsembleSummary {
   bool finished;             ///< False if the observer stopped the run.
   std::int64_t first, last;  ///< The chain's updates before and after this run, thermalisation included.
-  std::vector<std::pair<std::string, Estimate>> observables;  ///< Over all measured updates, if there are any.
+  std::vector<std::pair<std::string, Estimate>> observables;  ///< Over all measured updates, if finished.
   std::uint64_t state_checksum;
   int trajectory_steps;  ///< 0 unless the algorithm is HMC.
 };

@@ -72,9 +72,10 @@ std::array<Phase, 2> phases(const Chain& chain) {
 }  // namespace
 
 void save_chain(io::Output& output, const Chain& chain, const std::string& start_file, const History& history) {
-  const io::Attributes state{{"updates", chain.state().updates},
-                             {"step_size", chain.state().step_size},
-                             {"state_checksum", state_checksum(chain)}};
+  io::Attributes state{{"updates", chain.state().updates},
+                       {"step_size", chain.state().step_size},
+                       {"state_checksum", state_checksum(chain)}};
+  if (!start_file.empty()) state["start_checksum"] = chain.state().start_checksum;
   const auto add_chain = [&](Hdf5File& file) {
     file.create_group("parameters");
     file.add_attributes("parameters", parameters_of(chain, start_file));
@@ -108,6 +109,7 @@ History restore_chain(const std::string& path, Chain& chain, const std::string& 
     const Hdf5File file(path, Hdf5File::Mode::read);
     check_same(path, file.attributes("parameters"), parameters_of(chain, start_file));
     chain.state() = {file.attribute<std::int64_t>("state", "updates"), file.attribute<double>("state", "step_size")};
+    if (!start_file.empty()) chain.state().start_checksum = file.attribute<std::uint64_t>("state", "start_checksum");
     for (const Phase& phase : phases(chain))
       for (std::size_t i = 0; i < history.size(); ++i) {
         const std::vector<double> values = file.read_series(phase.group + '/' + chain.observables()[i], phase.length);

@@ -53,6 +53,16 @@ double link_trace(const GaugeField& links) {
   });
 }
 
+std::vector<std::pair<std::string, double>> by_name(const Observables& observables) {
+  std::vector<std::pair<std::string, double>> values = {{"plaquette", observables.plaquette}};
+  for (int i = 0; const auto& [rho2, l_phi, l_alpha] : observables.doublets) {
+    const std::string number = std::to_string(++i);
+    values.insert(values.end(), {{"rho2_" + number, rho2}, {"L_phi_" + number, l_phi}, {"L_alpha_" + number, l_alpha}});
+  }
+  if (observables.doublets.size() == 2) values.emplace_back("s12", observables.s12.value_or(0));
+  return values;
+}
+
 Observables measure(const Configuration& configuration) {
   const int doublets = configuration.higgs.doublets();
   Observables result{doublets == 0 ? plaquette(configuration.links) : 0, {}, {}};

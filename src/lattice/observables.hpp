@@ -24,6 +24,9 @@ struct Observables {
   std::optional<double> s12;  ///< For two doublets.
 };
 
+/// plaquette; rho2_i, L_phi_i and L_alpha_i, with i from 1; s12.
+std::vector<std::pair<std::string, double>> by_name(const Observables& observables);
+
 /// One pass over the fields for up to two doublets, and one more for each further two.
 Observables measure(const Configuration& configuration);
 

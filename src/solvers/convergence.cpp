@@ -18,18 +18,18 @@ Convergence::Convergence(const Stopping& stopping, int batch, const PerMember& s
   for (int member = 0; member < batch; ++member)
     if (!std::isfinite(source[member] + residual[member]))
       throw InputError("source {} of the solve, or its first residual, is not finite", member);
-  report_progress();
+  report_progress(residual);
 }
 
-void Convergence::report_progress() const {
+void Convergence::report_progress(const PerMember& residuals) const {
   if (stopping_.on_progress)
-    stopping_.on_progress(std::clamp(std::log(worst_residual()) / std::log(stopping_.tolerance), 0.0, 1.0));
+    stopping_.on_progress(std::clamp(std::log(worst_of(residuals)) / std::log(stopping_.tolerance), 0.0, 1.0));
 }
 
-double Convergence::worst_residual() const {
+double Convergence::worst_of(const PerMember& residuals) const {
   double worst = 0;
   for (int member = 0; member < batch_; ++member)
-    if (residual_[member] > 0) worst = std::max(worst, std::sqrt(residual_[member] / source_[member]));
+    if (residuals[member] > 0) worst = std::max(worst, std::sqrt(residuals[member] / source_[member]));
   return worst;
 }
 
@@ -50,6 +50,7 @@ bool Convergence::wants_true_residual(const PerMember& iterated, int iterations)
     any_fallen |= has_fallen(iterated, member);
     all_at_goal &= iterated[member] <= allowed(member);
   }
+  report_progress(iterated);
   return any_fallen || all_at_goal || iterations >= stopping_.max_iterations;
 }
 
@@ -62,7 +63,6 @@ void Convergence::record(const PerMember& iterated, const PerMember& residual, i
   }
   residual_ = residual;
   stalls_ = stalled ? stalls_ + 1 : 0;
-  report_progress();
   if (reached()) return;
   constexpr int most_stalls = 5;
   if (stalls_ > most_stalls)

@@ -29,7 +29,7 @@ class Convergence {
 
   bool reached() const { return worst_residual() <= stopping_.tolerance; }
   /// The true residual, relative to the source.
-  double worst_residual() const;
+  double worst_residual() const { return worst_of(residual_); }
   /// The last true |b - A x|^2.
   double residual(int member) const { return residual_[member]; }
   /// Where the iterated |r|^2 of a member may stop: under the tolerance, with room for its drift from the true one.
@@ -41,7 +41,8 @@ class Convergence {
 
  private:
   double allowed(int member) const { return stopping_.tolerance * stopping_.tolerance * source_[member]; }
-  void report_progress() const;
+  double worst_of(const PerMember& residuals) const;
+  void report_progress(const PerMember& residuals) const;
   bool has_fallen(const PerMember& iterated, int member) const;
 
   Stopping stopping_;

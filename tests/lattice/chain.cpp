@@ -87,6 +87,44 @@ TEST_CASE("Chains obey the scaling identity <h . dS/dh> = 4 for each doublet") {
   check_estimate(estimate(chain, 1500, virial), 4, 0.15);
 }
 
+TEST_CASE("The heatbath agrees with HMC where doublets are large, stiff or strongly mixed") {
+  const Couplings couplings =
+      GENERATE(Couplings{2.3, {{5, 100}}}, Couplings{2.3, {{5, 10}}},
+               Couplings{2.3, {{0.3, 0.1}, {0.3, 0.1}}, Mixing{0, {-0.15}}},
+               Couplings{2.3, {{0.2, 0.5}, {0.32, 0.4}}, Mixing{0, {0.2, 0.13, 0.05, -0.3, -0.3}}},
+               Couplings{4, {{0.2, 0.003}, {0.2, 0.003}}, Mixing{0, {0, -0.002, -0.002}}});
+  CAPTURE(couplings.doublets[0].kappa, couplings.doublets[0].eta);
+  const auto rho2 = [&](Algorithm algorithm) {
+    Chain chain(world_lattice({4, 4, 2, 2}), {.group = Group::su2, .couplings = couplings, .algorithm = algorithm});
+    return estimate(chain, 600, [](const auto& values) { return values[1]; });
+  };
+  const Estimate by_heatbath = rho2(Algorithm::heatbath), by_hmc = rho2(Algorithm::hmc);
+  check_estimate({by_heatbath.mean, std::hypot(by_heatbath.error, by_hmc.error), 0, true}, by_hmc.mean,
+                 0.003 * by_hmc.mean);
+}
+
+TEST_CASE("HMC does not resonate at half a period") {
+  const ChainOptions options{.group = Group::su2,
+                             .couplings = {2, {{0, 0}}},
+                             .algorithm = Algorithm::hmc,
+                             .trajectory_length = std::numbers::pi / std::numbers::sqrt2};
+  Chain chain(world_lattice({4, 4}), options);
+  check_estimate(estimate(chain, 6000, [](const auto& values) { return values[1]; }), 2, 0.03);
+}
+
+TEST_CASE("A chain that starts from another's end is independent of it") {
+  const ChainOptions options{Group::u1, {1.2}};
+  const Lattice lattice = world_lattice({4, 4, 2, 2});
+  Chain parent(lattice, options), child(lattice, options);
+  const auto mean_plaquette = [](Chain& chain) {
+    return estimate(chain, 200, [](const auto& values) { return values[0]; }).mean;
+  };
+  const double first = mean_plaquette(parent);
+  child.configuration().copy_from(parent.configuration());
+  child.mark_start();
+  CHECK(std::abs(mean_plaquette(child) - first) > 1e-6);
+}
+
 TEST_CASE("HMC has <exp(-dH)> = 1, at a step that only thermalisation tunes") {
   ChainOptions options = options_for(GENERATE(from_range(theories())), Algorithm::hmc);
   options.integrator = GENERATE(Integrator::leapfrog, Integrator::omf2);
@@ -143,9 +181,9 @@ TEST_CASE("All builds agree to rounding after an update") {
       GENERATE(table<int, Algorithm, double>({{0, Algorithm::heatbath, 0.42491010031505694},
                                               {1, Algorithm::heatbath, 0.42747298583567717},
                                               {2, Algorithm::heatbath, 0.35308008632678739},
-                                              {3, Algorithm::heatbath, 0.44531346857728099},
-                                              {2, Algorithm::hmc, 0.55706128788570886},
-                                              {3, Algorithm::hmc, 0.65810563815211054}}));
+                                              {3, Algorithm::heatbath, 0.44452667125307577},
+                                              {2, Algorithm::hmc, 0.55561321595724766},
+                                              {3, Algorithm::hmc, 0.6523135732619566}}));
   ChainOptions options = options_for(theories()[theory], algorithm);
   options.hot_start = algorithm == Algorithm::heatbath;
   Chain chain(world_lattice({4, 4, 4, 6}), options);
@@ -159,6 +197,7 @@ TEST_CASE("Options with no Boltzmann weight are refused with the cause") {
   CHECK_THROWS_WITH(refusal({2, {{0.125, 0}}}), ContainsSubstring("|kappa| < 0.125"));
   CHECK_THROWS_WITH(refusal({2, {{0.1, 0.1}}, Mixing{}}), ContainsSubstring("need two doublets"));
   CHECK_THROWS_WITH(refusal({2, {{0.1, 0.1}, {0.1, 0.1}}, Mixing{0, {-0.3}}}), ContainsSubstring("unbounded"));
+  CHECK_THROWS_WITH(refusal({2, {{0.2, 0.1}, {0.2, 0.4}}, Mixing{0, {-0.4}}}), ContainsSubstring("unbounded"));
   CHECK_NOTHROW(refusal({2, {{0.1, 0.1}, {0.1, 0.1}}, Mixing{0, {-0.19}}}));
 }
 

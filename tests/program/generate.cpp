@@ -142,3 +142,32 @@ TEST_CASE("saved configurations can be measured, and can start another chain") {
   std::filesystem::remove(folder / "run.h5");
   check_failure(run(folder, higgs + "--save-every 2 --output run.h5 --resume --seed 2"), 2, "run.000002.h5 exists");
 }
+
+TEST_CASE("a new chain does not mix with the files of another") {
+  const Folder folder;
+  const std::string job = higgs + "--output run.h5 --save-every 2 ";
+  CHECK(run(folder, job + length(6)).number("/updates") == 6);
+  check_failure(run(folder, job + length(4) + "--overwrite"), 2, "run.000006.h5 exists");
+  check_failure(run(folder, higgs + "--start run.h5 --output run.h5 --overwrite"), 2, "are both run.h5");
+
+  // A clash that shows only on the way costs no updates.
+  put(folder / "run.000008.h5", "other data");
+  check_failure(run(folder, job + length(10) + "--resume"), 2, "run.000008.h5");
+  CHECK(run(folder, job + length(0) + "--resume").number("/updates") == 8);
+  std::filesystem::remove(folder / "run.000008.h5");
+  CHECK(run(folder, job + length(10) + "--resume").number("/updates") == 10);
+  CHECK(folder.names().contains("run.000008.h5"));
+}
+
+TEST_CASE("a chain from a start file resumes on the same bits") {
+  const Folder folder;
+  CHECK(run(folder, higgs + length(1) + "--output first.h5").number("/updates") == 1);
+  CHECK(run(folder, higgs + length(2) + "--start first.h5 --output run.h5").number("/updates") == 2);
+  check_resumes(folder, higgs + "--start first.h5 ");
+}
+
+TEST_CASE("HMC that cannot move, or was not asked for, is an error") {
+  const Folder folder;
+  check_failure(run(folder, hmc + length(30) + "--integrator leapfrog --steps 1"), 1, "accepted 0%");
+  check_failure(run(folder, higgs + "--steps 10"), 2, "need --algorithm hmc");
+}
