@@ -93,6 +93,7 @@ Report summarise(const lattice::EnsembleOptions& options, const lattice::Extents
 Report generate(CommandLine& line, const Communicator& world) {
   lattice::EnsembleOptions options{.chain = {.group = lattice::Group::su3, .couplings = {.beta = 0}}};
   lattice::ChainOptions& chain = options.chain;
+  const lattice::ChainOptions usual = chain;
   std::optional<lattice::Group> group;
   lattice::Extents extents, grid;
   HiggsFlags higgs;
@@ -110,8 +111,7 @@ Report generate(CommandLine& line, const Communicator& world) {
   grid_option(line, grid);
   line.parse();
 
-  if (const lattice::ChainOptions usual{};
-      chain.algorithm != lattice::Algorithm::hmc &&
+  if (chain.algorithm != lattice::Algorithm::hmc &&
       (chain.integrator != usual.integrator || chain.trajectory_length != usual.trajectory_length ||
        chain.steps != usual.steps))
     throw InputError("--integrator, --trajectory-length and --steps need --algorithm hmc");

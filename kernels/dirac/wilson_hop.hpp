@@ -17,14 +17,16 @@ struct WilsonHop {
   Real boundary_sign;  ///< For hops between the last time slice and the first.
   int last_time;
 
-  TESSERA_INLINE Spinor<T> operator()(const Geometry& geometry, const Site& x) const {
+  /// factor H psi(x)
+  TESSERA_INLINE Spinor<T> operator()(const Geometry& geometry, const Site& x, Real factor) const {
     Spinor<T> sum{};
-    add_direction<0>(sum, geometry, x);
-    add_direction<1>(sum, geometry, x);
-    add_direction<2>(sum, geometry, x);
-    add_direction<3>(sum, geometry, x);
-    const T sign = broadcast(gamma_sign);
-    return {sum[0], sum[1], sign * sum[2], sign * sum[3]};
+    const T weight = broadcast(factor);
+    add_direction<0>(sum, geometry, x, weight, weight);
+    add_direction<1>(sum, geometry, x, weight, weight);
+    add_direction<2>(sum, geometry, x, weight, weight);
+    add_direction<3>(sum, geometry, x, sign_at_time(geometry, x, last_time) * weight,
+                     sign_at_time(geometry, x, 0) * weight);
+    return sum;
   }
 
  private:
@@ -34,19 +36,18 @@ struct WilsonHop {
   static constexpr int plus = 0, minus = 2;
 
   template <int Mu>
-  TESSERA_INLINE void add_direction(Spinor<T>& sum, const Geometry& geometry, const Site& x) const {
+  TESSERA_INLINE void add_direction(Spinor<T>& sum, const Geometry& geometry, const Site& x, T weight_above,
+                                    T weight_below) const {
     const lattice::Neighbour above = x + geometry.up(x, Mu), below = x + geometry.down(x, Mu);
 
     const lattice::Matrix3<T> forward = u(Address{x.index, x.parity, 0}, Mu);
     HalfSpinor half = permuted(project<Mu, minus>(psi(above)), above.lanes);
-    if constexpr (Mu == 3) half = sign_at_time(geometry, x, last_time) * half;
-    add_expanded<Mu, minus>(sum, {forward * half[0], forward * half[1]});
+    add_expanded<Mu, minus>(sum, weight_above, {forward * half[0], forward * half[1]});
 
     const lattice::Matrix3<T> backward = adjoint(u(Address{below.index, below.parity, 0}, Mu));
     half = project<Mu, plus>(psi(below));
     half = permuted({backward * half[0], backward * half[1]}, below.lanes);
-    if constexpr (Mu == 3) half = sign_at_time(geometry, x, 0) * half;
-    add_expanded<Mu, plus>(sum, half);
+    add_expanded<Mu, plus>(sum, weight_below, half);
   }
 
   template <int Mu, int Sign>
@@ -57,11 +58,14 @@ struct WilsonHop {
             in[1] + sign * times_i(in[g.column[1]], g.power[1] + Sign)};
   }
 
+  /// Factors and signs cost nothing here, where they turn additions into multiply-adds.
   template <int Mu, int Sign>
-  TESSERA_INLINE static void add_expanded(Spinor<T>& sum, const HalfSpinor& half) {
+  TESSERA_INLINE void add_expanded(Spinor<T>& sum, T weight, const HalfSpinor& half) const {
     constexpr Gamma g = gamma(Mu);
-    sum = sum + Spinor<T>{half[0], half[1], times_i(half[g.column[2]], g.power[2] + Sign),
-                          times_i(half[g.column[3]], g.power[3] + Sign)};
+    const T signed_weight = gamma_sign * weight;
+    sum = sum + Spinor<T>{weight * half[0], weight * half[1],
+                          signed_weight * times_i(half[g.column[2]], g.power[2] + Sign),
+                          signed_weight * times_i(half[g.column[3]], g.power[3] + Sign)};
   }
 
   TESSERA_INLINE static HalfSpinor permuted(HalfSpinor half, Integers from) {
@@ -86,7 +90,7 @@ struct HopAndAdd {
   Real hop_factor, addend_factor;
 
   TESSERA_INLINE void operator()(const Geometry& geometry, const Site& x) const {
-    auto result = hop_factor * out.reals_of(hop(geometry, x));
+    auto result = out.reals_of(hop(geometry, x, hop_factor));
     if (addend_factor != 0) result += addend_factor * addend.load(x);
     out.store(x, result);
   }

@@ -43,10 +43,7 @@ lattice::Visit SpinorField<Real>::visit() const {
   // Only every other site holds a spinor. The links of a hop compete with them for the cache.
   constexpr int link_reals = 4 * 12;
   const int reals = spinor_reals / 2 + link_reals / batch();
-  return {.parity = parity_,
-          .batch = batch(),
-          .shared_bytes = reals * static_cast<int>(sizeof(Real)),
-          .tiled = batch() == 1};
+  return {.parity = parity_, .batch = batch(), .shared_bytes = reals * static_cast<int>(sizeof(Real))};
 }
 
 template <class Real>
