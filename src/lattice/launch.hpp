@@ -91,7 +91,8 @@ void apply_stencil(const std::string& label, const Lattice& lattice, const Visit
 /// The sum over the whole lattice of a term that returns Vec<Doubles, N>. It is the same for any decomposition.
 template <class Bounds = Kokkos::LaunchBounds<>, class Term>
 auto sum_over_sites(const std::string& label, const Lattice& lattice, const Visit& visit, const Term& term) {
-  const detail::TermAtSites<Term> at_sites{lattice.geometry(), lattice.next_traversal(visit), term};
+  // Always forwards: plaquettes reach ahead in time, and find less in the cache the other way.
+  const detail::TermAtSites<Term> at_sites{lattice.geometry(), lattice.traversal(visit), term};
   return lattice.summer().sum<decltype(at_sites(0))::size, Bounds>(label, at_sites.traversal.count, at_sites);
 }
 
