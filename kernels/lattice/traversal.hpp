@@ -8,8 +8,6 @@ namespace tessera::lattice {
 /// `even` and `odd` have the values of `Address::parity`.
 enum class Parity : int { even, odd, both };
 
-TESSERA_INLINE Parity opposite(Parity parity) { return parity == Parity::even ? Parity::odd : Parity::even; }
-
 /// The sites next to ghosts are the boundary; the others are the interior.
 enum class Region : int { all, boundary, interior };
 
