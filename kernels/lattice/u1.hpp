@@ -5,8 +5,8 @@
 //   a * b, adjoint(a), trace(a), entry(a, row, column)
 //   overlap(a, b)               Re tr(a b^dagger)
 //   unitarised(a)               the nearby group element, by Gram-Schmidt
-//   exponential(p)              exp(sum_a p_a T_a), with T_a anti-Hermitian: i for U(1), tr T_a T_b = -delta_ab / 2
-//   else generator_traces(w)         Re tr(T_a w)
+//   exponential(p)              exp(sum_a p_a T_a); T = i for U(1), otherwise tr T_a T_b = -delta_ab / 2
+//   generator_traces(w)         Re tr(T_a w)
 #pragma once
 
 #include <tessera/kernels/math/elementary.hpp>
