@@ -3,6 +3,7 @@
 #include <tessera/core/runtime.hpp>
 
 #include <sched.h>
+#include <sys/mman.h>
 #ifdef KOKKOS_ENABLE_OPENMP
 #include <omp.h>
 #endif
@@ -157,6 +158,12 @@ void require_memory(std::size_t bytes, const std::string& what) {
   if (const std::size_t free = free_memory(); bytes > free)
     throw InputError("{} needs {:.3g} GB on one rank, but {:.3g} GB are free; use a smaller problem or more nodes",
                      what, static_cast<double>(bytes) / 1e9, static_cast<double>(free) / 1e9);
+}
+
+void prefer_huge_pages(void* memory, std::size_t bytes) {
+  constexpr std::size_t huge_page = 1 << 21;
+  if (!on_gpu && std::align(huge_page, huge_page, memory, bytes) != nullptr)
+    madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);
 }
 
 }  // namespace tessera

@@ -36,5 +36,7 @@ std::size_t free_memory();
 std::size_t memory_share(const Communicator& world);
 /// Throws InputError, naming `what`, if less than `bytes` are free. Linux would grant them, and kill the program later.
 void require_memory(std::size_t bytes, const std::string& what);
+/// Asks for huge pages on a CPU. They are quicker to touch for the first time, and many streams then miss the TLB less.
+void prefer_huge_pages(void* memory, std::size_t bytes);
 
 }  // namespace tessera

@@ -1,1 +1,1 @@
-
+target_sources(tessera_quantum PRIVATE amplitudes.cpp register.cpp)
