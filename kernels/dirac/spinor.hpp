@@ -85,7 +85,9 @@ struct SpinorEntries {
 
   TESSERA_INLINE std::uint32_t count() const { return traversal.count; }
   TESSERA_INLINE Site operator()(std::uint32_t i) const { return traversal.site(geometry, i); }
-  TESSERA_INLINE Doubles without_spare_lanes(Doubles values) const { return geometry.without_spare_lanes(values); }
+  TESSERA_INLINE Doubles without_spare_lanes(const Site& x, Doubles value) const {
+    return geometry.without_spare_lanes(x, Vec<Doubles, 1>{{value}})[0];
+  }
 };
 
 }  // namespace tessera::dirac

@@ -92,7 +92,8 @@ struct HopAndAdd {
   TESSERA_INLINE void operator()(const Geometry& geometry, const Site& x) const {
     auto result = out.reals_of(hop(geometry, x, hop_factor));
     if (addend_factor != 0) result += addend_factor * addend.load(x);
-    out.store(x, result);
+    // A solver does not see spare lanes, so it would let them grow or underflow.
+    out.store(x, geometry.without_spare_lanes(x, result));
   }
 };
 

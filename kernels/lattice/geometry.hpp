@@ -3,6 +3,9 @@
 // A rank's block of the lattice is cut into equal boxes, one for each lane, and a kernel works on the same site of all
 // boxes at once. In a direction that is split over ranks the box has a ghost layer on each side. In any other, a step
 // out of the box comes back in on the far side, in another lane.
+//
+// There the boxes may also overhang the block. The first layer of the overhang then copies the block's first layer, and
+// the last copies its last, so that steps out of the block find their neighbours. These copies are the seams.
 #pragma once
 
 #include <tessera/kernels/math/divisor.hpp>
@@ -77,12 +80,14 @@ struct Geometry {
 
   Integers same_lanes;
   Vec<Integers, max_dimensions> lanes_above, lanes_below;
-  /// Zero in lanes that are left over when the block cannot be cut into `lane_count` boxes. Each such lane holds a
-  /// small lattice of its own, which no result includes.
-  Integers in_use;
 
   Vec<Integers, max_dimensions> origin;  ///< Global coordinates of x = 0.
   Vec<std::int64_t, max_dimensions> global_stride;
+
+  /// The extents of the part of each box that is in the block; zero in lanes that have no box. At other sites a lane is
+  /// spare: kernels run there too, but no result includes what they compute.
+  Vec<Integers, max_dimensions> owned;
+  bool owns_all;
 
   TESSERA_INLINE std::uint32_t index(const Coordinates& x) const {
     return first + x[0] + x[1] * stride[1] + x[2] * stride[2] + x[3] * stride[3];
@@ -106,9 +111,22 @@ struct Geometry {
     return found;
   }
 
-  /// Zero in the lanes that are not in use.
-  TESSERA_INLINE Doubles without_spare_lanes(Doubles values) const {
-    return lane_count == 1 ? values : in_use != 0 ? values : Doubles{};
+  TESSERA_INLINE bool has_spare_lanes() const { return lane_count > 1 && !owns_all; }
+  /// The lanes in which the site is one of the block.
+  TESSERA_INLINE Mask owns(const Site& site) const {
+    if (!has_spare_lanes()) return Doubles{} == 0;
+    return site.x[0] < owned[0] && site.x[1] < owned[1] && site.x[2] < owned[2] && site.x[3] < owned[3];
+  }
+  /// Zero in the other lanes, even if they hold NaN.
+  template <class T, int N>
+  TESSERA_INLINE Vec<T, N> without_spare_lanes(const Site& site, Vec<T, N> values) const {
+    if constexpr (lane_count > 1) {
+      if (owns_all) return values;
+      const auto kept = convert<decltype(lane(T{} == 0, 0))>(owns(site));
+      TESSERA_UNROLL
+      for (int k = 0; k < N; ++k) values[k] = kept ? values[k] : T{};
+    }
+    return values;
   }
 
   TESSERA_INLINE Integers global_coordinate(const Site& site, int mu) const {

@@ -3,6 +3,8 @@
 #include <tessera/kernels/lattice/field_view.hpp>
 #include <tessera/kernels/math/complex.hpp>
 
+#include <Kokkos_Core.hpp>
+
 namespace tessera::lattice {
 
 /// Carries the Polyakov lines through one rank's block and returns their traces so far. Links are multiplied strictly
@@ -13,13 +15,13 @@ struct PolyakovLines {
   MatrixView<G> u;
   Coordinates box_slice, block_slice;  ///< Extents of a time slice.
   Coordinates block_origin;
-  int boxes_in_time;
+  int block_slices, boxes_in_time;  ///< Without any overhang.
   Integers earlier_lane;
   double* products;  ///< The stored reals of each line of the block, from and for the ranks before and after this one.
   bool first_block, last_block;
 
   TESSERA_INLINE Vec<Doubles, 2> operator()(std::int64_t line) const {
-    const int time = geometry.dimensions - 1, steps = along(geometry.box, time);
+    const int time = geometry.dimensions - 1, box_slices = along(geometry.box, time);
     const Site start = geometry.site(coordinates_of(line, box_slice));
     auto product = G::identity().stored();
     if (!first_block) for_each_real(start, 0, [&](int k, int i, double kept) { set_lane(product[k], i, kept); });
@@ -27,6 +29,7 @@ struct PolyakovLines {
     // Every lane works in every round, but only those of box number `round` hold a true product.
     for (int round = 0; round < boxes_in_time; ++round) {
       G so_far = G::from_stored(round == 0 ? product : u.field.permuted(product, earlier_lane));
+      const int steps = Kokkos::min(box_slices, block_slices - round * box_slices);
       for (int t = 0; t < steps; ++t)
         so_far = so_far * u(Address{start.index + t * along(geometry.stride, time), (start.parity + t) & 1, 0}, time);
       product = so_far.stored();
@@ -34,22 +37,22 @@ struct PolyakovLines {
 
     if (!last_block)
       for_each_real(start, boxes_in_time - 1, [&](int k, int i, double& kept) { kept = lane(product[k], i); });
-    const Mask complete = holds_box(boxes_in_time - 1);
+    const Mask complete = holds_box(start, boxes_in_time - 1);
     const Complex<Doubles> loop = trace(G::from_stored(product));
     return {complete ? loop.re : Doubles{}, complete ? loop.im : Doubles{}};
   }
 
  private:
-  TESSERA_INLINE Mask holds_box(int number) const {
+  TESSERA_INLINE Mask holds_box(const Site& start, int number) const {
     const int time = geometry.dimensions - 1;
-    return geometry.in_use != 0 &&
+    return geometry.owns(start) &&
            along(geometry.origin, time) == along(block_origin, time) + number * along(geometry.box, time);
   }
 
   template <class Visit>
   TESSERA_INLINE void for_each_real(const Site& start, int box_number, const Visit& visit) const {
     for (int i = 0; i < lane_count; ++i) {
-      if (!lane(holds_box(box_number), i)) continue;
+      if (!lane(holds_box(start, box_number), i)) continue;
       Coordinates x;
       TESSERA_UNROLL
       for (int mu = 0; mu < max_dimensions; ++mu)

@@ -4,6 +4,8 @@
 #include <tessera/kernels/math/lanes.hpp>
 #include <tessera/kernels/math/vec.hpp>
 
+#include <concepts>
+
 namespace tessera::solvers {
 
 /// An entry's values in the precision `To`.
@@ -50,6 +52,17 @@ struct AtEntries {
   TESSERA_INLINE void operator()(std::uint32_t i) const { kernel(entries(i)); }
 };
 
+/// Entries that have the same spare lanes everywhere,
+template <class Entries>
+concept MaskedAlike = requires(const Entries entries) {
+  { entries.without_spare_lanes(Doubles{}) } -> std::convertible_to<Doubles>;
+};
+/// and those that each have their own.
+template <class Entries>
+concept MaskedByEntry = requires(const Entries entries) {
+  { entries.without_spare_lanes(entries(0U), Doubles{}) } -> std::convertible_to<Doubles>;
+};
+
 /// Puts an entry's term in the place of its member, among N.
 template <int N, class Entries, class Term>
 struct TermByMember {
@@ -58,7 +71,12 @@ struct TermByMember {
 
   TESSERA_INLINE Vec<Doubles, N> operator()(std::int64_t i) const {
     const auto at = entries(static_cast<std::uint32_t>(i));
-    const Doubles value = entries.without_spare_lanes(term(at));
+    Doubles value = term(at);
+    if constexpr (MaskedByEntry<Entries>) {
+      value = entries.without_spare_lanes(at, value);
+    } else {
+      value = entries.without_spare_lanes(value);
+    }
     Vec<Doubles, N> terms;
     TESSERA_UNROLL
     for (int member = 0; member < N; ++member) terms[member] = N == 1 || member == at.member ? value : Doubles{};

@@ -20,8 +20,8 @@ struct ScaleSlices {
 
   TESSERA_INLINE void operator()(const Geometry& geometry, const Site& x) const {
     Doubles factor{};
-    for (int i = 0; i < lane_count && lane(geometry.in_use, i) != 0; ++i)
-      set_lane(factor, i, factors[lane(geometry.global_coordinate(x, 3), i)]);
+    for (int i = 0; i < lane_count; ++i)
+      if (lane(geometry.owns(x), i)) set_lane(factor, i, factors[lane(geometry.global_coordinate(x, 3), i)]);
     psi.store(x, factor * psi.load(x));
   }
 };

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <charconv>
 #include <limits>
+#include <utility>
 
 namespace tessera::lattice {
 namespace {
@@ -36,6 +37,23 @@ bool fits(const Coordinates& grid, const Coordinates& extents) {
   for (int mu = 0; mu < max_dimensions; ++mu)
     if (grid[mu] < 1 || grid[mu] > pairs(extents[mu])) return false;
   return true;
+}
+
+/// What a pass over a block costs, in sites of a box. It is infinite if boxes overhang in a direction with ghosts.
+double work(const Coordinates& block, const Coordinates& boxes, const Coordinates& ghosts) {
+  const Coordinates box = box_extents(block, boxes);
+  const auto volume = static_cast<double>(volume_of(box));
+  double sites = volume;
+  for (int mu = 0; mu < max_dimensions; ++mu) {
+    const double layer = volume / box[mu];
+    // Ghosts in x also break up the rows that threads read together.
+    sites += ghosts[mu] * (mu == 0 ? 6 : 3) * layer;
+    if (box[mu] * std::int64_t{boxes[mu]} == block[mu]) continue;
+    if (ghosts[mu] != 0 || block[mu] == 1) return std::numeric_limits<double>::infinity();
+    // Seams take more time than this, but memory counts first.
+    sites += layer / 4;
+  }
+  return sites;
 }
 
 }  // namespace
@@ -116,25 +134,28 @@ double Decomposition::cost() const {
   const Coordinates largest = block(0).extents;
   Coordinates ghosts;
   for (int mu = 0; mu < max_dimensions; ++mu) ghosts[mu] = grid_[mu] > 1 ? 1 : 0;
-  const Coordinates boxes = choose_boxes(largest, ghosts);
-  double work_per_site = 1;
-  // Ghosts in x also break up the rows that threads read together.
+  return work(largest, choose_boxes(largest, ghosts), ghosts);
+}
+
+Coordinates box_extents(const Coordinates& block, const Coordinates& boxes) {
+  Coordinates box;
   for (int mu = 0; mu < max_dimensions; ++mu)
-    work_per_site += ghosts[mu] * (mu == 0 ? 6.0 : 3.0) * boxes[mu] / largest[mu];
-  return work_per_site * static_cast<double>(volume_of(largest)) / static_cast<double>(volume_of(boxes));
+    box[mu] = std::min(block[mu], 2 * ((pairs(block[mu]) - 1) / boxes[mu] + 1));
+  return box;
 }
 
 Coordinates choose_boxes(const Coordinates& block, const Coordinates& ghosts) {
   Coordinates best{};
-  double least_cost = std::numeric_limits<double>::infinity();
-  for (int lanes = lane_count; best[0] == 0; --lanes) {
+  std::pair least_cost{std::numeric_limits<double>::infinity(), 0.0};
+  for (int lanes = lane_count; lanes > 0; --lanes) {
     for_each_factorisation(lanes, [&](const Coordinates& boxes) {
-      double cost = 0;
-      for (int mu = 0; mu < max_dimensions; ++mu) {
-        if (pairs(block[mu]) % boxes[mu] != 0) return;
-        // Each box has its own ghosts. Apart from that, a small time slice stays in the cache.
-        cost += 1e6 * ghosts[mu] * boxes[mu] + (mu < 3 ? 1.0 : 0.4) * block[mu] / boxes[mu];
-      }
+      const Coordinates box = box_extents(block, boxes);
+      const bool no_spare_lanes = volume_of(box) * lane_count == volume_of(block);
+      // Each box has its own ghosts. Apart from that, a small time slice stays in the cache.
+      double shape = 0;
+      for (int mu = 0; mu < max_dimensions; ++mu)
+        shape += 1e6 * ghosts[mu] * boxes[mu] + (mu < 3 ? 1.0 : 0.4) * box[mu];
+      const std::pair cost{no_spare_lanes ? 0 : work(block, boxes, ghosts), shape};
       if (cost >= least_cost) return;
       least_cost = cost;
       best = boxes;

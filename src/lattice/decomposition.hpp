@@ -42,7 +42,10 @@ class Decomposition {
   Coordinates extents_, grid_;
 };
 
-/// How many boxes to cut a block into in each direction: as many as possible up to `lane_count`, with even extents.
+/// How many boxes to cut a block into in each direction, at most `lane_count` in all. Where they cannot fill the block
+/// and the lanes exactly, they may overhang it in directions without ghosts.
 Coordinates choose_boxes(const Coordinates& block, const Coordinates& ghosts);
+/// The least even extents with which that many boxes cover a block.
+Coordinates box_extents(const Coordinates& block, const Coordinates& boxes);
 
 }  // namespace tessera::lattice

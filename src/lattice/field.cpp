@@ -1,9 +1,8 @@
 #include <tessera/core/error.hpp>
+#include <tessera/core/launch.hpp>
 #include <tessera/core/runtime.hpp>
 #include <tessera/lattice/field.hpp>
 #include <tessera/lattice/halo.hpp>
-
-#include <sys/mman.h>
 
 namespace tessera::lattice {
 namespace {
@@ -16,13 +15,6 @@ std::size_t plane_elements(const Lattice& lattice, const FieldShape& shape) {
   return (on_gpu ? blocks : blocks | 7) * interleaved_elements;
 }
 
-/// Huge pages are quicker to touch for the first time, and a stencil's many streams then miss the TLB less.
-void prefer_huge_pages(void* memory, std::size_t bytes) {
-  constexpr std::size_t huge_page = 1 << 21;
-  if (!on_gpu && std::align(huge_page, huge_page, memory, bytes) != nullptr)
-    madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);
-}
-
 template <class Real>
 Kokkos::View<Real*> allocate(const Lattice& lattice, const FieldShape& shape, const std::string& label) {
   Kokkos::View<Real*> storage;
@@ -33,6 +25,10 @@ Kokkos::View<Real*> allocate(const Lattice& lattice, const FieldShape& shape, co
     prefer_huge_pages(storage.data(), size * sizeof(Real));
   });
   return storage;
+}
+
+TESSERA_INLINE int component_at(const Slot& slot, std::uint32_t component_by_corner) {
+  return static_cast<int>(component_by_corner >> 2 * slot.corner & 3);
 }
 
 /// Moves a list of sites between a field and a buffer that holds them as [site][component][member][real].
@@ -54,8 +50,7 @@ struct Transfer {
     const std::int64_t first = thread * reals_per_thread();
     const Slot slot = slots(first / reals_per_site());
     const int in_site = static_cast<int>(first % reals_per_site()), element = in_site / shape.reals;
-    const int component =
-        by_corner ? static_cast<int>(component_by_corner >> 2 * slot.corner & 3) : element / shape.batch;
+    const int component = by_corner ? component_at(slot, component_by_corner) : element / shape.batch;
     if (component >= shape.components) return;
     for (int k = 0; k < reals_per_thread(); ++k) {
       Real& value = field.real(slot, component, element % shape.batch, in_site % shape.reals + k, shape.reals);
@@ -83,6 +78,24 @@ auto halo_transfer(const Field<Real>& field, const HaloPart& part, const Kokkos:
                                              part.component_by_corner.has_value(),
                                              part.component_by_corner.value_or(0)};
 }
+
+template <class Real>
+struct CopySeams {
+  RawView<Real> field;
+  FieldShape shape;
+  HaloPart part;
+  const Seam* seams;
+
+  TESSERA_INLINE void operator()(std::uint32_t i) const {
+    const auto [original, copy] = seams[i];
+    for (int component = 0; component < shape.components; ++component) {
+      if (part.component_by_corner && component != component_at(copy, *part.component_by_corner)) continue;
+      for (int member = 0; member < shape.batch; ++member)
+        for (int k = 0; k < shape.reals; ++k)
+          field.real(copy, component, member, k, shape.reals) = field.real(original, component, member, k, shape.reals);
+    }
+  }
+};
 
 /// The sites of a block, or those of one parity, with x fastest.
 struct BlockSlots {
@@ -198,13 +211,29 @@ void Field<Real>::start_exchange(const HaloPart& part) const {
 }
 
 template <class Real>
-void Field<Real>::finish_exchange(const HaloPart& part) const {
+void Field<Real>::receive_ghosts(const HaloPart& part) const {
   if (!lattice_.has_ghosts() || shape_.components == 0) return;
   const HaloPlan& plan = lattice_.halo(part.parity);
   exchange_.finish();
   auto unpack = halo_transfer(*this, part, plan.received, true);
   unpack.buffer = static_cast<Real*>(exchange_.inbox());
   unpack.run("tessera::lattice::unpack_halo", lattice_.space(), plan.received.size());
+}
+
+template <class Real>
+void Field<Real>::copy_seams([[maybe_unused]] const HaloPart& part) const {
+  if constexpr (lane_count > 1) {
+    const std::span<const Seam> seams = lattice_.seams(part.parity);
+    if (seams.empty() || shape_.components == 0) return;
+    for_each_index("tessera::lattice::copy_seams", lattice_.space(), seams.size(),
+                   CopySeams<Real>{raw_, shape_, part, seams.data()});
+  }
+}
+
+template <class Real>
+void Field<Real>::finish_exchange(const HaloPart& part) const {
+  receive_ghosts(part);
+  copy_seams(part);
 }
 
 template <class Real>

@@ -59,10 +59,15 @@ class Field {
   void upload(std::span<const Real> values, Parity parity = Parity::both);
 
   /// Sends the boundary sites on their way to the ghosts that copy them. Until `finish_exchange`, kernels may run that
-  /// do not read this field's ghosts. Ghosts are a cache, so a constant field can refresh them.
+  /// do not read this field's ghosts or seams. Both are a cache, so a constant field can refresh them.
   void start_exchange(const HaloPart& part = {}) const;
+  /// `receive_ghosts` and `copy_seams`.
   void finish_exchange(const HaloPart& part = {}) const;
   void exchange(const HaloPart& part = {}) const;
+
+  void receive_ghosts(const HaloPart& part = {}) const;
+  /// Refreshes the copies of sites where boxes overhang. Interior sites read them too.
+  void copy_seams(const HaloPart& part = {}) const;
 
  private:
   Lattice lattice_;

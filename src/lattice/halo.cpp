@@ -1,5 +1,7 @@
 #include <tessera/lattice/halo.hpp>
 
+#include <optional>
+
 namespace tessera::lattice {
 namespace {
 
@@ -16,6 +18,27 @@ void for_each_ghost(const Geometry& geometry, int reach, const Visitor& visit) {
     for (; x[0] < box[0] + geometry.ghosts[0]; x[0] += distance == 0 ? box[0] + 1 : 1)
       if (const int total = distance + outside(x, 0); total > 0 && total <= reach) visit(x);
   }
+}
+
+/// The global site that a lane holds at the box coordinates x. In an overhang, only the seams hold one.
+std::optional<Coordinates> site_held(const Lattice& lattice, const Coordinates& x, int which_lane) {
+  const Geometry& geometry = lattice.geometry();
+  Coordinates global;
+  for (int mu = 0; mu < max_dimensions; ++mu) {
+    const std::int64_t extent = lattice.decomposition().extents()[mu];
+    std::int64_t position = lane(geometry.origin[mu], which_lane) + x[mu];
+    if (position > extent) {
+      if (position != std::int64_t{lattice.boxes()[mu]} * geometry.box[mu] - 1) return std::nullopt;
+      position = -1;
+    }
+    global[mu] = static_cast<int>((position + extent) % extent);
+  }
+  return global;
+}
+
+Slot slot_at(const Geometry& geometry, const Coordinates& x, int which_lane) {
+  return {geometry.index(x), static_cast<std::uint8_t>(parity_of(x)), static_cast<std::uint8_t>(corner_of(x)),
+          static_cast<std::uint8_t>(which_lane)};
 }
 
 Kokkos::View<Slot*> join(const Execution& space, const std::vector<std::vector<Slot>>& lists,
@@ -42,14 +65,12 @@ HaloPlan plan_halo(const Lattice& lattice, Parity parity) {
   std::vector<std::vector<Slot>> received(ranks), sent(ranks);
   for_each_ghost(geometry, parity == Parity::both ? 2 : 1, [&](const Coordinates& x) {
     if (parity != Parity::both && parity_of(x) != static_cast<int>(parity)) return;
-    for (std::uint8_t i = 0; i < lane_count && lane(geometry.in_use, i) != 0; ++i) {
-      Coordinates global;
-      for (int mu = 0; mu < max_dimensions; ++mu)
-        global[mu] = static_cast<int>((lane(geometry.origin[mu], i) + x[mu] + extents[mu]) % extents[mu]);
-      const int owner = lattice.decomposition().owner(global);
-      wanted[owner].push_back(number_of(global, extents));
-      received[owner].push_back(
-          {geometry.index(x), static_cast<std::uint8_t>(parity_of(x)), static_cast<std::uint8_t>(corner_of(x)), i});
+    for (int i = 0; i < volume_of(lattice.boxes()); ++i) {
+      const std::optional<Coordinates> global = site_held(lattice, x, i);
+      if (!global) continue;
+      const int owner = lattice.decomposition().owner(*global);
+      wanted[owner].push_back(number_of(*global, extents));
+      received[owner].push_back(slot_at(geometry, x, i));
     }
   });
 
@@ -62,6 +83,26 @@ HaloPlan plan_halo(const Lattice& lattice, Parity parity) {
   plan.sent = join(lattice.space(), sent, plan.counts.send);
   plan.received = join(lattice.space(), received, plan.counts.receive);
   return plan;
+}
+
+std::vector<Seam> plan_seams(const Lattice& lattice) {
+  const Geometry& geometry = lattice.geometry();
+  const std::int64_t boxes = volume_of(lattice.boxes()), sites = volume_of(geometry.box);
+  std::vector<Seam> seams;
+  if (boxes * sites == volume_of(lattice.block().extents)) return seams;
+  for (const int parity : {0, 1}) {
+    for (std::int64_t pair = 0; pair < sites; pair += 2) {
+      Coordinates x = coordinates_of(pair, geometry.box);
+      x[0] += parity_of(x) ^ parity;
+      const Mask owned = geometry.owns(geometry.site(x));
+      for (int i = 0; i < boxes; ++i) {
+        if (lane(owned, i)) continue;
+        if (const std::optional<Coordinates> global = site_held(lattice, x, i))
+          seams.push_back({lattice.locator()(*global - lattice.block().origin), slot_at(geometry, x, i)});
+      }
+    }
+  }
+  return seams;
 }
 
 }  // namespace tessera::lattice

@@ -15,4 +15,12 @@ struct HaloPlan {
 /// See `Lattice::halo`.
 HaloPlan plan_halo(const Lattice& lattice, Parity parity);
 
+/// A site of the block, and a copy of it in the overhang.
+struct Seam {
+  Slot original, copy;
+};
+
+/// The even sites, and then as many odd ones.
+std::vector<Seam> plan_seams(const Lattice& lattice);
+
 }  // namespace tessera::lattice

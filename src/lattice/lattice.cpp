@@ -3,6 +3,7 @@
 #include <tessera/lattice/halo.hpp>
 #include <tessera/lattice/lattice.hpp>
 
+#include <algorithm>
 #include <array>
 #include <optional>
 
@@ -10,14 +11,15 @@ namespace tessera::lattice {
 namespace {
 
 /// Cuts a block into boxes.
-Geometry make_geometry(const Decomposition& decomposition, const Block& block, const Coordinates& ghosts) {
-  const Coordinates boxes = choose_boxes(block.extents, ghosts);
+Geometry make_geometry(const Decomposition& decomposition, const Block& block, const Coordinates& boxes,
+                       const Coordinates& ghosts) {
   Geometry geometry{};
   geometry.dimensions = decomposition.dimensions();
+  geometry.box = box_extents(block.extents, boxes);
   geometry.ghosts = ghosts;
+  geometry.owns_all = volume_of(geometry.box) * lane_count == volume_of(block.extents);
   std::int64_t stride = 1, global_stride = 1;
   for (int mu = 0; mu < max_dimensions; ++mu) {
-    geometry.box[mu] = block.extents[mu] / boxes[mu];
     geometry.stride[mu] = static_cast<int>(stride);
     geometry.wrap[mu] = static_cast<int>(ghosts[mu] != 0 ? stride : -stride * (geometry.box[mu] - 1));
     geometry.first += stride * ghosts[mu];
@@ -30,30 +32,31 @@ Geometry make_geometry(const Decomposition& decomposition, const Block& block, c
                      volume_of(block.extents));
 
   for (int i = 0; i < lane_count; ++i) {
-    const bool in_use = i < volume_of(boxes);
+    const bool has_box = i < volume_of(boxes);
     const Coordinates position = coordinates_of(i, boxes);
     set_lane(geometry.same_lanes, i, i);
-    set_lane(geometry.in_use, i, in_use ? 1 : 0);
     for (int mu = 0; mu < max_dimensions; ++mu) {
       const auto lane_at = [&](int distance) {
         Coordinates moved = position;
         moved[mu] = (position[mu] + distance + boxes[mu]) % boxes[mu];
-        return in_use && ghosts[mu] == 0 ? number_of(moved, boxes) : i;
+        return has_box && ghosts[mu] == 0 ? number_of(moved, boxes) : i;
       };
       set_lane(geometry.lanes_above[mu], i, lane_at(1));
       set_lane(geometry.lanes_below[mu], i, lane_at(-1));
-      set_lane(geometry.origin[mu], i, block.origin[mu] + position[mu] * geometry.box[mu]);
+      const int start = position[mu] * geometry.box[mu];
+      set_lane(geometry.origin[mu], i, block.origin[mu] + start);
+      set_lane(geometry.owned[mu], i, has_box ? std::clamp(block.extents[mu] - start, 0, geometry.box[mu]) : 0);
     }
   }
   return geometry;
 }
 
-Locator make_locator(const Geometry& geometry, const Block& block) {
+Locator make_locator(const Geometry& geometry, const Coordinates& boxes) {
   Locator locator{{}, geometry.stride, {}, geometry.first};
   for (int mu = 0, lanes = 1; mu < max_dimensions; ++mu) {
     locator.box[mu] = Divisor(geometry.box[mu]);
     locator.lane_stride[mu] = lanes;
-    lanes *= block.extents[mu] / geometry.box[mu];
+    lanes *= boxes[mu];
   }
   return locator;
 }
@@ -74,9 +77,11 @@ struct Lattice::State {
   Decomposition decomposition;
   Block block;
   ExactSummer summer;
+  Coordinates boxes{};
   Geometry geometry{};
   Locator locator{};
   std::array<std::optional<HaloPlan>, 3> halos{};
+  std::optional<std::vector<Seam>> seams{};
   bool went_backwards = true;
 };
 
@@ -88,8 +93,9 @@ Lattice::Lattice(const Execution& space, const Communicator& communicator, const
       State{space, communicator, extents, decomposition, block, ExactSummer(space, communicator)});
   Coordinates ghosts{};
   for (int mu = 0; mu < dimensions(); ++mu) ghosts[mu] = options.self_exchange || decomposition.grid()[mu] > 1 ? 1 : 0;
-  communicator.together([&] { state_->geometry = make_geometry(decomposition, block, ghosts); });
-  state_->locator = make_locator(geometry(), block);
+  state_->boxes = choose_boxes(block.extents, ghosts);
+  communicator.together([&] { state_->geometry = make_geometry(decomposition, block, boxes(), ghosts); });
+  state_->locator = make_locator(geometry(), boxes());
 }
 
 const Execution& Lattice::space() const { return state_->space; }
@@ -97,6 +103,7 @@ const Communicator& Lattice::communicator() const { return state_->communicator;
 const Extents& Lattice::extents() const { return state_->extents; }
 const Decomposition& Lattice::decomposition() const { return state_->decomposition; }
 const Block& Lattice::block() const { return state_->block; }
+const Coordinates& Lattice::boxes() const { return state_->boxes; }
 const Geometry& Lattice::geometry() const { return state_->geometry; }
 const Locator& Lattice::locator() const { return state_->locator; }
 ExactSummer& Lattice::summer() const { return state_->summer; }
@@ -107,6 +114,14 @@ const HaloPlan& Lattice::halo(Parity parity) const {
   auto& plan = state_->halos.at(static_cast<int>(parity));
   if (!plan) plan = plan_halo(*this, parity);
   return *plan;
+}
+
+std::span<const Seam> Lattice::seams(Parity parity) const {
+  auto& plan = state_->seams;
+  if (!plan) plan = plan_seams(*this);
+  const std::span<const Seam> both = *plan;
+  const std::size_t half = both.size() / 2;
+  return parity == Parity::both ? both : both.subspan(static_cast<int>(parity) * half, half);
 }
 
 Traversal Lattice::traversal(const Visit& visit) const {

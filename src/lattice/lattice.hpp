@@ -6,6 +6,7 @@
 #include <tessera/lattice/decomposition.hpp>
 
 #include <memory>
+#include <span>
 
 namespace tessera {
 class ExactSummer;
@@ -14,6 +15,7 @@ class ExactSummer;
 namespace tessera::lattice {
 
 struct HaloPlan;
+struct Seam;
 
 struct LatticeOptions {
   /// Ranks in each direction. Empty chooses them.
@@ -48,6 +50,8 @@ class Lattice {
   const Decomposition& decomposition() const;
   /// This rank's sites.
   const Block& block() const;
+  /// How many boxes the block has in each direction.
+  const Coordinates& boxes() const;
   const Geometry& geometry() const;
   const Locator& locator() const;
   bool has_ghosts() const;
@@ -60,6 +64,8 @@ class Lattice {
   Traversal next_traversal(const Visit& visit) const;
   /// Fills the ghosts of one parity next to the faces of the box; for both, also those next to its edges.
   const HaloPlan& halo(Parity parity) const;
+  /// The copies that fill the seams of one parity or both. There are none unless the boxes overhang.
+  std::span<const Seam> seams(Parity parity) const;
   ExactSummer& summer() const;
 
   friend bool operator==(const Lattice&, const Lattice&) = default;

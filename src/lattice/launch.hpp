@@ -27,10 +27,8 @@ struct TermAtSites {
   Term term;
 
   TESSERA_INLINE auto operator()(std::int64_t i) const {
-    auto values = term(geometry, traversal.site(geometry, static_cast<std::uint32_t>(i)));
-    TESSERA_UNROLL
-    for (int k = 0; k < values.size; ++k) values[k] = geometry.without_spare_lanes(values[k]);
-    return values;
+    const Site site = traversal.site(geometry, static_cast<std::uint32_t>(i));
+    return geometry.without_spare_lanes(site, term(geometry, site));
   }
 };
 
@@ -66,14 +64,16 @@ void for_each_site(const std::string& label, const Lattice& lattice, const Visit
                          detail::AtSites<Kernel>{lattice.geometry(), traversal, kernel});
 }
 
-/// Runs a kernel that writes to the `changed` fields, and brings their ghosts up to date while it does the interior.
+/// Runs a kernel that writes to the `changed` fields, and brings their ghosts and seams up to date. The ghosts travel
+/// while it does the interior.
 template <class Bounds = Kokkos::LaunchBounds<>, class Kernel, class... Fields>
 void update_sites(const std::string& label, const Lattice& lattice, const Visit& visit, const Kernel& kernel,
                   const HaloPart& part, const Fields&... changed) {
-  if (!lattice.has_ghosts()) return for_each_site<Bounds>(label, lattice, visit, kernel);
-  for_each_site<Bounds>(label, lattice, visit, kernel, Region::boundary);
-  (changed.start_exchange(part), ...);
-  for_each_site<Bounds>(label, lattice, visit, kernel, Region::interior);
+  if (lattice.has_ghosts()) {
+    for_each_site<Bounds>(label, lattice, visit, kernel, Region::boundary);
+    (changed.start_exchange(part), ...);
+  }
+  for_each_site<Bounds>(label, lattice, visit, kernel, lattice.has_ghosts() ? Region::interior : Region::all);
   (changed.finish_exchange(part), ...);
 }
 
@@ -81,10 +81,11 @@ void update_sites(const std::string& label, const Lattice& lattice, const Visit&
 template <class Bounds = Kokkos::LaunchBounds<>, class Kernel, class Real>
 void apply_stencil(const std::string& label, const Lattice& lattice, const Visit& visit, const Kernel& kernel,
                    const HaloPart& part, const Field<Real>& input) {
+  input.copy_seams(part);
   if (!lattice.has_ghosts()) return for_each_site<Bounds>(label, lattice, visit, kernel);
   input.start_exchange(part);
   for_each_site<Bounds>(label, lattice, visit, kernel, Region::interior);
-  input.finish_exchange(part);
+  input.receive_ghosts(part);
   for_each_site<Bounds>(label, lattice, visit, kernel, Region::boundary);
 }
 

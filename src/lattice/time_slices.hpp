@@ -18,9 +18,12 @@ struct SumAlongLines {
     const int member = members.take_digit(i), pair = half_row.take_digit(i), y = rows.take_digit(i),
               t = static_cast<int>(i);
     Vec<Doubles, N> line{};
-    for (int z = 0; z < geometry.box[2]; ++z)
-      line += term(geometry, geometry.site({2 * pair + ((y + z + t + static_cast<int>(parity)) & 1), y, z, t}, member));
-    for (int l = 0; l < lane_count && lane(geometry.in_use, l) != 0; ++l) {
+    for (int z = 0; z < geometry.box[2]; ++z) {
+      const Site site = geometry.site({2 * pair + ((y + z + t + static_cast<int>(parity)) & 1), y, z, t}, member);
+      line += geometry.without_spare_lanes(site, term(geometry, site));
+    }
+    for (int l = 0; l < lane_count; ++l) {
+      if (t >= lane(geometry.owned[3], l)) continue;
       TESSERA_UNROLL
       for (int k = 0; k < N; ++k) sums[(lane(geometry.origin[3], l) + t) * N + k].atomic_add(lane(line[k], l));
     }

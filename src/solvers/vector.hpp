@@ -26,7 +26,7 @@ concept Vector = requires(V v, std::uint32_t i, std::string label) {
   // Kernels call these.
   { v.entries().count() } -> std::convertible_to<std::uint32_t>;
   { v.entries()(i).member } -> std::convertible_to<int>;
-  { v.entries().without_spare_lanes(Doubles{}) } -> std::convertible_to<Doubles>;
+  requires MaskedAlike<decltype(v.entries())> || MaskedByEntry<decltype(v.entries())>;
   v.view().store(v.entries()(i), v.view().load(v.entries()(i)));
   typename decltype(v.view())::Real;
 };

@@ -60,8 +60,8 @@ void check_close(const std::vector<double>& values, const std::vector<double>& e
 }  // namespace
 
 TEMPLATE_TEST_CASE("The Wilson operator and its adjoint match the plain formula", "[mpi]", double, float) {
-  const auto [extents, batch] =
-      GENERATE(table<Extents, int>({{{4, 4, 4, 8}, 1}, {{6, 2, 6, 10}, 3}, {{12, 4, 2, 2}, 12}}));
+  const auto [extents, batch] = GENERATE(table<Extents, int>(
+      {{{4, 4, 4, 8}, 1}, {{6, 2, 6, 10}, 3}, {{12, 4, 2, 2}, 12}, {{6, 6, 6, 6}, 1}, {{22, 2, 2, 22}, 2}}));
   const bool self_exchange = GENERATE(false, true);
   const WilsonOptions options{-0.3, GENERATE(TimeBoundary::periodic, TimeBoundary::antiperiodic)};
   CAPTURE(extents, self_exchange, options.time_boundary);
@@ -92,7 +92,7 @@ TEST_CASE("The Wilson operator is gamma_5-Hermitian", "[mpi]") {
 }
 
 TEST_CASE("The solver reports the true residual, for sources of any size", "[mpi]") {
-  const Lattice lattice = world_lattice(GENERATE(Extents{4, 4, 4, 4}, Extents{6, 2, 6, 4}));
+  const Lattice lattice = world_lattice(GENERATE(Extents{4, 4, 4, 4}, Extents{6, 2, 6, 4}, Extents{2, 22, 2, 6}));
   const Configuration configuration = random_configuration(lattice, Group::su3);
   const WilsonOptions options{-1.5};
   const std::array scales = {1.0, 1e-60, 1e60, 0.0};
@@ -152,7 +152,7 @@ TEST_CASE("A solve that fails says why", "[mpi]") {
 }
 
 TEST_CASE("Correlators on a pure gauge are those of the free propagator", "[mpi]") {
-  const Lattice lattice = world_lattice({4, 6, 2, 12});
+  const Lattice lattice = world_lattice(GENERATE(Extents{4, 6, 2, 12}, Extents{6, 6, 2, 22}));
   Configuration configuration(lattice, Group::su3);
   HostConfiguration host(configuration);
   host.gauge_transform(random_transformation(lattice, Group::su3));
@@ -172,7 +172,7 @@ TEST_CASE("Correlators on a pure gauge are those of the free propagator", "[mpi]
 TEST_CASE("Default settings give the far end of a heavy quark's correlator", "[mpi]") {
   // With two sites in each direction of space, sin p = 0 there, and each spatial mode and sign of gamma_t is a chain
   // (1 + m) S(t) - S(t -+ 1) = delta(t), with m = mass + 2 for each momentum of pi.
-  constexpr int slices = 96;
+  const int slices = GENERATE(96, 94);
   const double mass = GENERATE(0.5, 3.0, 50.0);
   std::vector<double> expected(slices);
   for (const unsigned mode : {0, 1, 2, 3, 4, 5, 6, 7}) {

@@ -122,7 +122,7 @@ TEST_CASE("every variant of every format is written", "[mpi]") {
 
 TEST_CASE("files of several uneven pieces are cut among ranks in any direction", "[mpi]") {
   const Scratch file;
-  const PlainField field({12, 10, 14, 10});
+  const PlainField field(GENERATE(Extents{12, 10, 14, 10}, Extents{22, 10, 10, 22}, Extents{10, 22, 22, 10}));
   for (const auto& [format, bytes] : {std::pair{Format::milc, milc_file(field, true)},
                                       {Format::ildg, ildg_file(field, {})},
                                       {Format::openqcd, openqcd_file(field)}}) {
@@ -141,6 +141,8 @@ TEST_CASE("files of several uneven pieces are cut among ranks in any direction",
 TEST_CASE("HDF5 files keep every bit, and do not depend on the ranks", "[mpi]") {
   const auto [extents, group, doublets] = GENERATE(table<Extents, Group, int>({{{6, 10}, Group::u1, 0},
                                                                                {{300'000, 2}, Group::u1, 0},
+                                                                               {{300'002, 2}, Group::u1, 0},
+                                                                               {{22, 6, 22}, Group::su2, 2},
                                                                                {{6, 4, 10}, Group::su2, 3},
                                                                                {{6, 6, 6, 6}, Group::su2, 1},
                                                                                {{8, 6}, Group::su3, 0}}));

@@ -21,9 +21,10 @@ inline lattice::Lattice world_lattice(const lattice::Extents& extents, const lat
   return {Execution(), world(), extents, options};
 }
 
-/// Extents that give all, some and only one of the SIMD lanes work, and uneven blocks on 2 and 4 ranks.
+/// Extents whose boxes fill all SIMD lanes, leave some idle, or overhang; and uneven blocks on 2 and 4 ranks.
 inline std::vector<lattice::Extents> awkward_extents() {
-  return {{8, 12}, {6, 10}, {4, 6, 8}, {4, 4, 4, 8}, {6, 2, 6, 10}, {12, 4, 2, 2}};
+  return {{8, 12},      {6, 10},       {22, 22},      {4, 6, 8},    {22, 2, 26},
+          {4, 4, 4, 8}, {6, 2, 6, 10}, {12, 4, 2, 2}, {6, 6, 6, 6}, {2, 2, 2, 22}};
 }
 
 struct Theory {

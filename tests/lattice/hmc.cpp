@@ -46,7 +46,7 @@ struct Thermalised {
 }  // namespace
 
 TEST_CASE("The energy is the plain action plus half the squared momenta", "[mpi]") {
-  Thermalised state(GENERATE(from_range(theories())), GENERATE(Extents{6, 10}, Extents{4, 4, 2, 6}));
+  Thermalised state(GENERATE(from_range(theories())), GENERATE(Extents{6, 10}, Extents{22, 22}, Extents{4, 4, 2, 6}));
   const std::vector<double> p = momenta(state.hmc);
   CHECK_THAT(state.hmc.energy(state.start),
              WithinRel(dot(p, p) / 2 + HostConfiguration(state.start).action(state.theory.couplings), 1e-12));

@@ -30,7 +30,7 @@ struct Piece {
   /// Where in the buffer a site is, counted in sites.
   Coordinates stride;
   Vec<int, lane_count> lane_start;
-  int lanes;  ///< Those in use. The others read what lane 0 does, and write nothing.
+  int lanes;  ///< Those with a box. The others read what lane 0 does, and write nothing.
 };
 
 /// The buffer, as numbers of type Real.
@@ -104,8 +104,13 @@ struct Decode {
     records.for_each_matrix(geometry, number, [&](const Site& site, int matrix, const auto* start) {
       Vec<Doubles, 2 * G::colours * G::colours> stored;
       const int reals = records.matrix_words();
+      // The file has nothing for an overhang, so it takes the matrices of lane 0, which is never spare.
+      const Integers from = geometry.owns(site) ? geometry.same_lanes : Integers{};
       TESSERA_NO_UNROLL
-      for (int k = 0; k < reals; ++k) stored[k] = records.load(start + k);
+      for (int k = 0; k < reals; ++k) {
+        const Doubles real = records.load(start + k);
+        stored[k] = geometry.has_spare_lanes() ? permute(real, from) : real;
+      }
       if constexpr (G::colours == 2)
         if (layout.doublets) return field.field.store(site, matrix, {stored[2], -stored[3], stored[0], stored[1]});
 

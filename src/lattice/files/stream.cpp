@@ -2,6 +2,7 @@
 #include <tessera/lattice/files/stream.hpp>
 #include <tessera/lattice/launch.hpp>
 
+#include <algorithm>
 #include <exception>
 #include <limits>
 
@@ -37,9 +38,9 @@ class Stream {
         offset_((layout_.doublets ? header.doublet_data : header.link_data).offset),
         site_bytes_(layout_.components * layout_.rows * layout_.columns * header.precision / 4),
         axes_(layout_.odd_sites ? Coordinates{2, 1, 0, 3} : Coordinates{0, 1, 2, 3}),
+        boxes_(lattice.boxes()),
         sums_(Host().concurrency(), {rules_of(header.format).checksum, site_bytes_, layout_.swap_bytes}) {
     const Coordinates& box = lattice.geometry().box;
-    for (int mu = 0; mu < max_dimensions; ++mu) boxes_[mu] = lattice.block().extents[mu] / box[mu];
     // On a CPU a piece should still be in the cache when it is decoded; on a GPU it should outweigh a launch.
     const std::size_t wanted_bytes = on_gpu ? 1 << 23 : sums_.size() << 20;
     auto sites = static_cast<int>(std::max<std::size_t>(2, wanted_bytes / site_bytes_ / volume_of(boxes_) / 2 * 2));
@@ -111,45 +112,64 @@ class Stream {
     return sums_[0].total(lattice_.communicator());
   }
 
-  /// The number in the file of a site in the buffer.
-  std::uint64_t file_site(const Piece& piece, int buffer_site) const {
+  /// Where in the block, or in its overhang, a site of the buffer is.
+  Coordinates block_site(const Piece& piece, int buffer_site) const {
+    Coordinates site;
+    for (int mu = 0; mu < max_dimensions; ++mu) {
+      const int x = buffer_site / piece.stride[mu] % (piece.extents[mu] * boxes_[mu]);
+      site[mu] = x / piece.extents[mu] * lattice_.geometry().box[mu] + piece.origin[mu] + x % piece.extents[mu];
+    }
+    return site;
+  }
+
+  /// The number in the file of a site of the block.
+  std::uint64_t file_site(const Coordinates& x) const {
     std::uint64_t site = 0, stride = 1;
     for (const int mu : axes_.values) {
-      const int x = buffer_site / piece.stride[mu] % (piece.extents[mu] * boxes_[mu]);
-      site += stride * (lattice_.block().origin[mu] + x / piece.extents[mu] * lattice_.geometry().box[mu] +
-                        piece.origin[mu] + x % piece.extents[mu]);
+      site += stride * (lattice_.block().origin[mu] + x[mu]);
       stride *= lattice_.decomposition().extents()[mu];
     }
     return site;
   }
 
-  /// How many sites follow each other both in the buffer and in the file.
-  int run_length(const Piece& piece) const {
-    int sites = 1;
+  /// A run of sites follow each other both in the buffer and in the file, except that it may end in an overhang.
+  Coordinates run_extents(const Piece& piece) const {
+    Coordinates run{1, 1, 1, 1};
     for (const int mu : axes_.values) {
-      sites *= piece.extents[mu];
-      if (piece.extents[mu] != lattice_.geometry().box[mu]) break;
-      sites *= boxes_[mu];
-      if (lattice_.decomposition().grid()[mu] > 1) break;
+      run[mu] = piece.extents[mu];
+      if (run[mu] != lattice_.geometry().box[mu]) break;
+      run[mu] *= boxes_[mu];
+      if (run[mu] != lattice_.block().extents[mu] || lattice_.decomposition().grid()[mu] > 1) break;
     }
+    return run;
+  }
+
+  /// How many sites of the run from `first` are in the block.
+  int owned_sites(const Coordinates& first, const Coordinates& run) const {
+    int sites = 1;
+    for (int mu = 0; mu < max_dimensions; ++mu)
+      sites *= std::clamp(lattice_.block().extents[mu] - first[mu], 0, run[mu]);
     return sites;
   }
 
   /// Has the host's threads move a piece, and add it to their checksums.
   void for_each_run(const Piece& piece, const std::function<void(std::uint64_t, std::span<std::byte>)>& move) {
-    const int run = run_length(piece), threads = static_cast<int>(sums_.size());
+    const Coordinates run = run_extents(piece);
+    const int run_length = static_cast<int>(volume_of(run)), threads = static_cast<int>(sums_.size());
     const std::int64_t sites = volume_of(piece.extents) * piece.lanes;
     std::vector<std::exception_ptr> errors(threads);
     const std::function<void(int)> move_share = [&](int thread) {
       try {
-        const auto end = static_cast<int>(sites * (thread + 1) / threads);
-        for (auto site = static_cast<int>(sites * thread / threads); site < end;) {
-          const int count = std::min(end - site, run - site % run);
-          const std::span bytes(on_host_.data() + site * site_bytes_, count * site_bytes_);
-          const std::uint64_t first = file_site(piece, site);
+        const auto begin = static_cast<int>(sites * thread / threads),
+                   end = static_cast<int>(sites * (thread + 1) / threads);
+        for (int start = begin - begin % run_length; start < end; start += run_length) {
+          const Coordinates x = block_site(piece, start);
+          const int from = std::max(begin, start), to = std::min(end, start + owned_sites(x, run));
+          if (from >= to) continue;
+          const std::span bytes(on_host_.data() + from * site_bytes_, (to - from) * site_bytes_);
+          const std::uint64_t first = file_site(x) + (from - start);
           move(offset_ + first * site_bytes_, bytes);
           sums_[thread].add(first, bytes);
-          site += count;
         }
       } catch (...) {
         errors[thread] = std::current_exception();
@@ -168,7 +188,7 @@ class Stream {
   std::uint64_t offset_;
   std::size_t site_bytes_;
   Coordinates axes_;  ///< The directions, from the one that runs fastest in the file.
-  Coordinates boxes_{}, step_{};
+  Coordinates boxes_, step_{};
   std::vector<ChecksumBuilder> sums_;  ///< One for each thread.
   Kokkos::View<std::byte*> on_device_;
   Kokkos::View<std::byte*, PinnedMemory> on_host_;
