@@ -12,6 +12,7 @@ spack:
     - random123
     - libdeflate
     - pugixml
+    - eigen
     - catch2@3
     - benchmark
     - "cmake@3.25:"

@@ -85,7 +85,7 @@ private_kokkos() {
 
 packages=(g++ cmake ninja-build ccache debian-archive-keyring libopenmpi-dev openmpi-bin libhdf5-dev libcli11-dev
   libtomlplusplus-dev nlohmann-json3-dev libfmt-dev librandom123-dev pkgconf libdeflate-dev libpugixml-dev
-  libbenchmark-dev)
+  libbenchmark-dev libeigen3-dev)
 $debian12 || packages+=(libcatch2-dev)
 install_system_packages "${packages[@]}" "$@"
 

@@ -4,3 +4,4 @@ target_link_libraries(tessera_quantum PUBLIC tessera::io)
 target_compile_options(tessera_quantum PRIVATE -fcx-limited-range)
 
 add_subdirectory(engine)
+add_subdirectory(qasm)
