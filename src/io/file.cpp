@@ -71,4 +71,18 @@ void File::sync() const {
 
 std::uint32_t crc32(std::span<const std::byte> bytes) { return libdeflate_crc32(0, bytes.data(), bytes.size()); }
 
+std::uint32_t crc32_part(std::span<const std::byte> bytes, std::uint64_t bytes_after) {
+  // Each later byte multiplies by x^8, modulo the CRC's polynomial. The highest bit stands for x^0.
+  const auto times = [](std::uint32_t a, std::uint32_t b) {
+    constexpr std::uint32_t polynomial = 0xedb88320;
+    std::uint32_t product = 0;
+    for (; a != 0; a <<= 1, b = b >> 1 ^ (b & 1) * polynomial) product ^= (a >> 31) * b;
+    return product;
+  };
+  std::uint32_t part = crc32(bytes);
+  for (std::uint32_t power = 1U << (31 - 8); bytes_after != 0; bytes_after >>= 1, power = times(power, power))
+    if (bytes_after % 2 != 0) part = times(part, power);
+  return part;
+}
+
 }  // namespace tessera::io

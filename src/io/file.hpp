@@ -39,5 +39,7 @@ class File {
 
 /// The CRC-32 of zlib and gzip.
 std::uint32_t crc32(std::span<const std::byte> bytes);
+/// The share in a CRC-32 of some bytes that so many others follow. The exclusive or of all shares is the CRC-32.
+std::uint32_t crc32_part(std::span<const std::byte> bytes, std::uint64_t bytes_after);
 
 }  // namespace tessera::io

@@ -2,6 +2,8 @@
 
 #include <tessera/quantum/gate.hpp>
 
+#include <optional>
+
 namespace tessera::quantum {
 
 /// The most targets of a channel, whose superoperator is a dense matrix on twice as many.
@@ -18,21 +20,31 @@ class Channel {
 
   const std::vector<int>& targets() const { return targets_; }
   const std::vector<Matrix>& kraus() const { return kraus_; }
-  /// The probability of each operator if all are multiples of unitaries, so that no state changes it. Otherwise empty.
-  const std::vector<double>& fixed_probabilities() const { return fixed_probabilities_; }
+  /// Whether all operators are multiples of unitaries, so that no state changes their probabilities.
+  bool is_mixture() const { return is_mixture_; }
 
-  /// Tr K_k rho K_k^dagger for each k, given the density matrix of the targets.
-  std::vector<double> probabilities(const Matrix& rho) const;
+  /// What a trajectory needs of the operator K.
+  struct Branch {
+    /// Bounds on <K^dagger K> over all states. They meet if K is a multiple of a unitary.
+    double least, most;
+    /// K / sqrt(least), unless that is the identity or `least` is 0.
+    std::optional<Gate> map;
+    /// K^dagger K
+    Matrix effect;
+  };
+  const std::vector<Branch>& branches() const { return branches_; }
   /// K_k / sqrt(probability)
-  Gate branch(int k, double probability) const;
-  /// The sum of K_k on the targets times its conjugate on the qubits `offset` higher.
-  Gate superoperator(int offset) const;
+  Gate map(int k, double probability) const;
+  /// The sum of K_k on the targets times its conjugate on the qubits `offset` higher, as linear maps in turn.
+  Circuit superoperator(int offset) const;
 
  private:
   std::vector<int> targets_;
   std::vector<Matrix> kraus_;
-  std::vector<double> fixed_probabilities_;
+  std::vector<Branch> branches_;
+  bool is_mixture_ = true;
   Matrix superoperator_;
+  Matrix pauli_eigenvalues_;  // of a Pauli channel on two qubits
 };
 
 /// Each throws InputError unless its probabilities are from 0 to 1.

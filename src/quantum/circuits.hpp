@@ -5,6 +5,8 @@
 
 namespace tessera::quantum::circuits {
 
+inline constexpr int max_trotter_gates = 1 << 24;
+
 /// The string's X, Y and Z gates.
 Circuit pauli(const PauliString& string);
 /// |j> -> sum_k e^(2 pi i j k / N) |k> / sqrt(N), where the first qubit is the lowest bit of j and k.

@@ -10,7 +10,10 @@ class DensityMatrix : public State {
   /// Starts as basis state 0. Throws InputError, before it allocates, if the state does not fit.
   DensityMatrix(const Execution& space, const Communicator& world, int qubits, const StateOptions& options = {});
 
-  DensityMatrix clone() const;
+  DensityMatrix(DensityMatrix&&) noexcept = default;
+  DensityMatrix& operator=(DensityMatrix&&) noexcept = default;
+
+  DensityMatrix clone() const { return *this; }
   /// Becomes a copy of a state of the same size, precision and ranks, without allocating.
   void copy_from(const DensityMatrix& other) { State::copy_from(other); }
   /// |psi><psi|
@@ -32,6 +35,9 @@ class DensityMatrix : public State {
 
   /// Tr rho^2
   double purity() const;
+
+ private:
+  DensityMatrix(const DensityMatrix&) = default;
 };
 
 /// Tr a^dagger b. The two must have the same size, precision and ranks.

@@ -11,7 +11,10 @@ class StateVector : public State {
   /// Starts as basis state 0. Throws InputError, before it allocates, if the state does not fit.
   StateVector(const Execution& space, const Communicator& world, int qubits, const StateOptions& options = {});
 
-  StateVector clone() const;
+  StateVector(StateVector&&) noexcept = default;
+  StateVector& operator=(StateVector&&) noexcept = default;
+
+  StateVector clone() const { return *this; }
   /// Becomes a copy of a state of the same size, precision and ranks, without allocating.
   void copy_from(const StateVector& other) { State::copy_from(other); }
   /// Draws from the Haar measure. The state depends on the seed alone.
@@ -24,10 +27,13 @@ class StateVector : public State {
 
   using State::apply;
   /// One step of a trajectory: applies the Kraus operator that a number in [0, 1) selects, normalises, and returns the
-  /// operator's number. A mixture of unitaries is only queued; other channels read the state once.
+  /// operator's number. A mixture of unitaries is only queued, and weak noise of other kinds seldom reads the state.
   int apply(const Channel& channel, double uniform);
   /// Measures a qubit, and flips it if it is 1.
   void reset(int qubit, double uniform);
+
+ private:
+  StateVector(const StateVector&) = default;
 };
 
 /// <bra|ket>. The two must have the same size, precision and ranks.
