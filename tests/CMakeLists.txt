@@ -29,6 +29,7 @@ add_subdirectory(lattice)
 add_subdirectory(dirac)
 add_subdirectory(files)
 add_subdirectory(quantum/engine)
+add_subdirectory(quantum/qasm)
 add_subdirectory(program)
 
 add_test(NAME layering COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/layering.cmake)

@@ -8,3 +8,4 @@ target_compile_options(tessera_quantum PRIVATE -fcx-limited-range)
 
 add_subdirectory(engine)
 add_subdirectory(qasm)
+add_subdirectory(run)
