@@ -1,6 +1,7 @@
 // Kernels that each do one thing to the whole state.
 #pragma once
 
+#include <tessera/kernels/math/vec.hpp>
 #include <tessera/kernels/quantum/bits.hpp>
 #include <tessera/kernels/quantum/engine/wide.hpp>
 #include <tessera/kernels/reduce/team.hpp>
@@ -47,13 +48,13 @@ struct DenseProduct {
     };
     for_each_vector([&](Amplitudes* kept, Complex<Real>* const* column) {
       for (int row = my_row; row < rows; row += row_step) {
-        Amplitudes values{};
+        Complex<Vec<Real, lanes>> values;
         for (int i = 0; i < lanes; ++i) {
           const auto value = load_aligned<Complex<Real>>(column[i] + offsets[row]);
-          set_lane(values.re, i, value.re);
-          set_lane(values.im, i, value.im);
+          values.re[i] = value.re;
+          values.im[i] = value.im;
         }
-        store_aligned(kept + row * team_vectors, values);
+        store_aligned(kept + row * team_vectors, bit_cast<Amplitudes>(values));
       }
     });
     team.team_barrier();

@@ -39,11 +39,6 @@ int append_bit_map(std::vector<std::byte>& bytes, const std::vector<std::uint64_
 }
 
 template <class Real>
-Complex<Real> rounded(Amplitude value) {
-  return {static_cast<Real>(value.real()), static_cast<Real>(value.imag())};
-}
-
-template <class Real>
 void multiply_diagonal(Amplitudes& amplitudes, Complex<Real>* state, const Gate::Table& table, Subspace controlled) {
   const int local = amplitudes.local_bits();
   std::vector<std::uint64_t> images(local);

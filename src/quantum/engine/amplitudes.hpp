@@ -1,7 +1,7 @@
 #pragma once
 
 #include <tessera/core/exchange.hpp>
-#include <tessera/kernels/math/complex.hpp>
+#include <tessera/quantum/engine/program_writer.hpp>
 #include <tessera/quantum/gate.hpp>
 #include <tessera/quantum/options.hpp>
 
@@ -42,6 +42,8 @@ class Amplitudes {
   void clear(std::uint64_t any_of);
   void copy_from(const Amplitudes& other);
 
+  /// Launches one pass of fused gates.
+  void run(Program program);
   /// Applies a table whose targets are address bits, local ones unless it is diagonal.
   void multiply(const Gate::Table& table, std::uint64_t controls, std::uint64_t control_values);
   /// Moves address bit i to bit destination[i], for the local bits and any padding.

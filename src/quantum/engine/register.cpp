@@ -1,5 +1,6 @@
 #include <tessera/core/runtime.hpp>
-#include <tessera/quantum/engine/amplitudes.hpp>
+#include <tessera/quantum/engine/executor.hpp>
+#include <tessera/quantum/engine/merger.hpp>
 #include <tessera/quantum/engine/register.hpp>
 #include <tessera/quantum/gates.hpp>
 
@@ -38,43 +39,22 @@ void require_room(const Communicator& world, int qubits, const StateOptions& opt
       needed, static_cast<double>(needed) / 1e9, static_cast<double>(free) / 1e9, remedy);
 }
 
-/// A gate without its controls, as a table.
-Gate::Table table_of(const Gate& gate) {
-  if (const auto* single = std::get_if<Gate::Single>(&gate.action)) {
-    const Matrix2& u = single->matrix;
-    return {{single->qubit}, {u[0][0], u[0][1], u[1][0], u[1][1]}, false};
-  }
-  if (const auto* swap = std::get_if<Gate::Swap>(&gate.action))
-    return {{swap->first, swap->second}, {1, 0, 0, 0, 0, 0, 1, 0, 0, 1, 0, 0, 0, 0, 0, 1}, false};
-  if (const auto* rotation = std::get_if<Gate::Rotation>(&gate.action)) {
-    Gate::Table table{{}, {}, rotation->axis.x == 0};
-    unsigned x = 0, z = 0;
-    for (const int qubit : Members(gate.targets())) {
-      x |= (rotation->axis.x >> qubit & 1) << table.targets.size();
-      z |= (rotation->axis.z >> qubit & 1) << table.targets.size();
-      table.targets.push_back(qubit);
-    }
-    const unsigned size = 1U << table.targets.size();
-    const Amplitude off = std::pow(Amplitude(0, 1), count(x & z) + 3) * std::sin(rotation->angle.offset / 2);
-    table.entries.resize(table.diagonal ? size : size * size);
-    for (unsigned column = 0; column < size; ++column) {
-      table.entries[(table.diagonal ? 0 : column * size) + column] = std::cos(rotation->angle.offset / 2);
-      table.entries[(table.diagonal ? 0 : (column ^ x) * size) + column] += count(column & z) % 2 != 0 ? -off : off;
-    }
-    return table;
-  }
-  return *std::get<Gate::SharedTable>(gate.action);
-}
-
 }  // namespace
 
-struct Register::State {
+struct Register::State : engine::Placement {
+  State(const Execution& space, const Communicator& all, const Communicator& owners, int qubits,
+        const StateOptions& chosen, const engine::Tiling& tiling)
+      : Placement{Layout::in_order(qubits, tiling.local)},
+        world(all),
+        options(chosen),
+        amplitudes(space, owners, options.precision, tiling.local, tiling.stored),
+        queue(qubits),
+        executor(tiling, options) {}
   Communicator world;
   StateOptions options;
-  Layout layout;
   Amplitudes amplitudes;
-  /// Local address bits that are 0 in all amplitudes that are not zero. The other amplitudes are not yet written.
-  std::uint64_t unwritten = 0;
+  engine::Merger queue;
+  engine::Executor executor;
 
   void write_zeros() { amplitudes.clear(std::exchange(unwritten, 0)); }
   QubitSet local_set() const { return layout.qubits_at(first_qubits(layout.local_qubits)); }
@@ -105,7 +85,7 @@ struct Register::State {
   }
 
   void apply_in_own_pass(const Gate& gate) {
-    Gate::Table table = table_of(gate);
+    Gate::Table table = *std::get<Gate::SharedTable>(gate.action);
     if (!table.diagonal) make_local(gate.targets());
     write_zeros();
     for (int& target : table.targets) target = layout.position[target];
@@ -117,8 +97,9 @@ Register::Register(const Execution& space, const Communicator& world, int qubits
   const Communicator owners = owners_of(world, qubits, options);
   const int local = qubits - rank_bits(owners);
   require_room(world, qubits, options);
-  state_ = std::make_unique<State>(State{world, options, Layout::in_order(qubits, local),
-                                         Amplitudes(space, owners, options.precision, local, local)});
+  // All ranks must make the same plans.
+  const auto tiling = engine::Tiling::choose(local, options, owners.all_reduce(space.concurrency(), MPI_MIN));
+  state_ = std::make_unique<State>(space, world, owners, qubits, options, tiling);
   set_basis_state(0);
 }
 
@@ -157,9 +138,22 @@ void Register::copy_from(Register& other) {
   state_->amplitudes.copy_from(other.state_->amplitudes);
 }
 
-void Register::push(const Gate& gate) { state_->apply_in_own_pass(gate); }
+void Register::push(const Gate& gate) {
+  // Long enough that the last, part-filled pass of a batch does not count, and short enough to stay in a cache.
+  constexpr std::size_t batch_nodes = 8192;
+  if (!engine::Merger::takes(gate)) {
+    flush();
+    return state_->apply_in_own_pass(gate);
+  }
+  state_->queue.add(gate);
+  if (state_->queue.nodes() >= batch_nodes || !options().fuse) flush();
+}
 
-void Register::flush() {}
+void Register::flush() {
+  if (state_->queue.empty()) return;
+  state_->executor.run(state_->queue.finish(), state_->amplitudes, *state_);
+  state_->queue.clear();
+}
 
 const Layout& Register::layout() {
   flush();
@@ -205,6 +199,7 @@ void* Register::current_data() {
 void* Register::discarded_data() {
   std::iota(state_->layout.position.begin(), state_->layout.position.end(), 0);
   state_->unwritten = 0;
+  state_->queue.clear();
   return state_->amplitudes.data();
 }
 

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <tessera/quantum/engine/node.hpp>
+#include <tessera/quantum/gate.hpp>
+
+#include <utility>
+
+namespace tessera::quantum::engine {
+
+/// Merges gates, as they come, into fewer and cheaper nodes.
+///
+/// One-qubit gates wait on their wire for a node that can take them in. Gates in a row on the same two wires are
+/// multiplied into one run, which becomes the cheapest node that its zeros allow.
+class Merger {
+ public:
+  explicit Merger(int qubits);
+
+  /// Whether `add` takes the gate.
+  static bool takes(const Gate& gate);
+  void add(const Gate& gate);
+
+  bool empty() const { return empty_; }
+  std::size_t nodes() const { return batch_.nodes.size(); }
+  /// Ends the batch. It is valid until `clear`, which must come before the next gate.
+  const Batch& finish();
+  void clear();
+
+ private:
+  struct Wire {
+    Matrix2 waiting;     ///< Unitary, and after the run if there is one.
+    bool is_waiting;     ///< False if that is the unit matrix.
+    Matrix2 before_run;  ///< Likewise unitary.
+    int partner;         ///< In the run, or -1.
+    Matrix4 run;         ///< Kept by the lower wire, which is its first.
+    bool run_is_unitary;
+  };
+
+  void add_single(int qubit, const Matrix2& matrix, bool unitary);
+  void add_to_run(int first_qubit, int second_qubit, const Matrix4& matrix, bool unitary);
+  void add_controlled(const Gate& gate, int qubit, const Matrix2& matrix, bool unitary);
+  void add_pair(const Gate& gate, int first_qubit, int second_qubit, const Matrix4& matrix, bool unitary);
+  void add_rotation(const Gate& gate, const Gate::Rotation& rotation);
+
+  void end_runs(QubitSet qubits);
+  void end_run(int wire);
+  void emit_run(int first, int second, Matrix4 run, bool unitary);
+  void emit_selected(int selector, int target, Matrix2 if_zero, Matrix2 if_one);
+  void emit_keeping_parity(int first, int second, const Matrix4& run);
+  void emit_dense(int first, int second, const Matrix4& run);
+  void emit_controlled(Controls controls, int target, const Matrix2& matrix);
+  void emit(Node node, Footprint footprint);
+
+  /// Emits what waits on a wire unless it is diagonal or antidiagonal, and returns whether a flip still waits.
+  bool settle(int wire);
+  Matrix2 take_waiting(int wire);
+  /// The controls, on wires and ahead of what waits on them.
+  Controls settled(QubitSet qubits, QubitSet values);
+  void swap_wires(int first, int second);
+
+  std::vector<Wire> wires_;
+  Batch batch_;
+  bool empty_ = true;
+};
+
+}  // namespace tessera::quantum::engine
