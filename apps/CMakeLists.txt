@@ -10,8 +10,8 @@ target_link_libraries(tessera_frontend PRIVATE CLI11::CLI11 nlohmann_json::nlohm
 # They run once, so a quick build is worth more than quick code.
 target_compile_options(tessera_frontend PRIVATE -O0)
 
-add_executable(tessera-program main.cpp convert.cpp generate.cpp info.cpp measure.cpp propagator.cpp)
-target_link_libraries(tessera-program PRIVATE tessera_frontend tessera::dirac)
+add_executable(tessera-program main.cpp circuit.cpp convert.cpp generate.cpp info.cpp measure.cpp propagator.cpp)
+target_link_libraries(tessera-program PRIVATE tessera_frontend tessera::dirac tessera::quantum)
 set_target_properties(tessera-program PROPERTIES OUTPUT_NAME tessera INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR}
                                                  INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS tessera-program)

@@ -35,7 +35,8 @@ const CLI::Option* declare(CLI::App& app, const Flag& flag) {
                            (flag.default_value.empty() ? "" : " (default: " + flag.default_value + ")");
   if (flag.kind == Flag::Kind::toggle) return app.add_flag("--" + flag.name, help);
   const std::string dashes = flag.kind == Flag::Kind::argument ? "" : "--";
-  return app.add_option(dashes + flag.name)->description(help)->type_name(flag.placeholder);
+  CLI::Option* option = app.add_option(dashes + flag.name)->description(help)->type_name(flag.placeholder);
+  return flag.kind == Flag::Kind::repeatable_option ? option->take_all() : option;
 }
 
 }  // namespace
@@ -107,7 +108,10 @@ void CommandLine::parse() {
 
   for (const Flag& flag : flags_) {
     const CLI::Option& option = *options[flag.name];
-    if (!option.empty()) settings[flag.name] = {option.results().back(), option.get_name()};
+    const std::vector<std::string>& given = option.results();
+    const auto first = flag.kind == Flag::Kind::repeatable_option || given.empty() ? given.begin() : given.end() - 1;
+    if (!given.empty())
+      settings[flag.name] = {fmt::format("{}", fmt::join(first, given.end(), ",")), option.get_name()};
     if (const auto found = settings.find(flag.name); found != settings.end()) {
       try {
         // CLI11 takes the next word for a value, even if it is a flag.

@@ -39,7 +39,7 @@ void parse_value(const std::string& text, std::optional<T>& value) {
 std::size_t find_choice(const std::string& text, const std::vector<std::string>& names);
 
 struct Flag {
-  enum class Kind { option, required_option, toggle, argument };
+  enum class Kind { option, required_option, repeatable_option, toggle, argument };
 
   std::string name;
   std::string placeholder;  ///< Stands for the value in the help.
@@ -52,6 +52,8 @@ struct Flag {
     kind = Kind::required_option;
     default_value.clear();
   }
+  /// For a list: giving the flag again adds to it.
+  void repeatable() { kind = Kind::repeatable_option; }
 };
 
 /// Ends the program successfully, with this text on standard output.

@@ -10,6 +10,7 @@ Report generate(CommandLine& line, const Communicator& world);
 Report measure(CommandLine& line, const Communicator& world);
 Report propagator(CommandLine& line, const Communicator& world);
 Report convert(CommandLine& line, const Communicator& world);
+Report circuit(CommandLine& line, const Communicator& world);
 Report info(CommandLine& line, const Communicator& world);
 
 struct Command {
@@ -23,6 +24,7 @@ inline constexpr Command commands[] = {
     {"measure", measure, "Verify a gauge file, and measure its plaquette and other observables"},
     {"propagator", propagator, "Solve for a quark propagator on a gauge file, and give its meson correlators"},
     {"convert", convert, "Write a gauge file in another format"},
+    {"circuit", circuit, "Simulate a quantum circuit in OpenQASM 2 or 3"},
     {"info", info, "Show the back end, the device and the versions of libraries"},
 };
 

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <cmath>
 
 namespace tessera::apps {
 namespace {
@@ -11,10 +12,18 @@ namespace {
 using Json = nlohmann::ordered_json;
 using Table = std::vector<std::vector<std::string>>;
 
+Json json_of(const auto& value) { return value; }
+
+template <class Number>
+Json json_of(const Report::Named<Number>& entries) {
+  // Inserting one by one would compare each key with all before it.
+  return Json::object_t(entries.begin(), entries.end());
+}
+
 Json tree(const Report& report) {
   Json root = Json::object();
   for (const auto& [key, value] : report.entries)
-    root[Json::json_pointer("/" + key)] = std::visit([](const auto& held) { return Json(held); }, value);
+    root[Json::json_pointer("/" + key)] = std::visit([](const auto& held) { return json_of(held); }, value);
   return root;
 }
 
@@ -75,7 +84,19 @@ std::string as_table(const Report& report) {
     }
   }
   if (!series.empty()) tables += '\n' + aligned(records("", series));
-  return aligned(facts) + tables;
+  return aligned(facts) + tables + report.figures;
+}
+
+std::string bar_chart(const std::string& names, const std::string& values, const Report::Named<double>& entries) {
+  constexpr int width = 40;
+  if (entries.empty()) return {};
+  const double largest = std::ranges::max(entries, {}, &Report::Named<double>::value_type::second).second;
+  Table table{{names, values}};
+  for (const auto& [name, value] : entries) {
+    table.push_back({name, cell(value)});
+    if (const long length = std::lround(width * value / largest); length > 0) table.back().emplace_back(length, '#');
+  }
+  return '\n' + aligned(table);
 }
 
 }  // namespace tessera::apps

@@ -30,10 +30,11 @@ Evaluator::Selection::Selection(Evaluator& evaluator, int node) : stack_(evaluat
   size_ = static_cast<int>(stack_.size() - first_);
 }
 
-void Evaluator::resolve(int qubit, bool outcome) {
+void Evaluator::resolve(QubitSet qubits, QubitSet ones) {
   budget_.spend(limits::steps_of_outcome + std::ssize(waiting_));
   std::erase_if(waiting_, [&](int cell) {
-    if (cells_[cell].unknown == qubit) cells_[cell] = bit_value(outcome);
+    if (const int qubit = cells_[cell].unknown; qubit >= 0 && contains(qubits, qubit))
+      cells_[cell] = bit_value(contains(ones, qubit));
     return cells_[cell].unknown < 0;
   });
 }
@@ -41,12 +42,12 @@ void Evaluator::resolve(int qubit, bool outcome) {
 Value Evaluator::read(int cell) {
   const Value& value = cells_[cell];
   if (value.unknown < 0 || value.is_real()) return value;
-  if (awaited_ < 0) awaited_ = value.unknown;
+  awaited_ |= bit(value.unknown);
   return bit_value(false);
 }
 
 void Evaluator::write(int cell, const Value& value) {
-  if (awaited_ >= 0) return;
+  if (awaited_ != 0) return;
   if (value.unknown >= 0 && !value.is_real() && cells_[cell].unknown < 0) waiting_.push_back(cell);
   cells_[cell] = value;
 }

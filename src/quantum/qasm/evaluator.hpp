@@ -10,8 +10,8 @@ int member_at(std::int64_t index, std::int64_t size);
 
 /// The classical memory of a running program, and the expressions that read it.
 ///
-/// A bit may stand for an outcome that has not been drawn. Reading one gives 0, sets `awaited_`, and blocks all writes,
-/// so that the statement can start again when the outcome is known.
+/// A bit may stand for an outcome that has not been drawn. Reading one gives 0, adds to `awaited_`, and blocks all
+/// writes, so that the statement can start again when the outcome is known.
 class Evaluator {
  protected:
   Evaluator(const Program& program, std::int64_t steps);
@@ -39,7 +39,7 @@ class Evaluator {
   /// A real that is the circuit's parameter of this number.
   Value parameter_value(int parameter);
 
-  void resolve(int qubit, bool outcome);
+  void resolve(QubitSet qubits, QubitSet ones);
   void write(int cell, const Value& value);
   void assign(int target, int source);
   void bind(int alias, int source, int size);
@@ -50,8 +50,8 @@ class Evaluator {
   Budget budget_;
   /// Where a Fault comes from.
   Position position_ = 0;
-  /// The qubit whose outcome the statement needs, or -1.
-  int awaited_ = -1;
+  /// The qubits whose outcomes the statement needs.
+  QubitSet awaited_ = 0;
 
  private:
   Value read(int cell);

@@ -24,7 +24,7 @@ inline constexpr int power_qubits = 8;
 /// The default for the work of one shot. A step is a statement, an operator, or a member of a register.
 inline constexpr std::int64_t steps = 100'000'000;
 inline constexpr int steps_of_gate = 4;
-/// An outcome that the program waits for takes passes over the state.
+/// Drawing outcomes before the end takes passes over the state.
 inline constexpr int steps_of_outcome = 1000;
 
 }  // namespace tessera::quantum::qasm::limits

@@ -93,17 +93,19 @@ Operation Machine::next() {
       }
     } catch (const InputError& fault) {
       // Until the outcome is known, the values that led here are made up.
-      if (awaited_ < 0) throw error(fault.what());
+      if (awaited_ == 0) throw error(fault.what());
       stack_.clear();
     }
     position_ = statement.position;
-    if (awaited_ >= 0) return {Operation::Kind::await, bit(std::exchange(awaited_, -1))};
+    if (awaited_ != 0) return {Operation::Kind::await, std::exchange(awaited_, 0)};
     if (broadcast_index_ == 0) next_statement_ = following;
     if (operation.qubits != 0 || operation.kind == Operation::Kind::gates) return operation;
   }
 }
 
-void Machine::resolve(int qubit, bool outcome) try { Evaluator::resolve(qubit, outcome); } catch (const Fault& fault) {
+void Machine::resolve(QubitSet qubits, QubitSet ones) try {
+  Evaluator::resolve(qubits, ones);
+} catch (const Fault& fault) {
   throw error(fault.what());
 }
 
@@ -190,12 +192,12 @@ Operation Machine::instruction(const Statement& statement) {
     if (members.size() > 0) operands_.push_back(members[node(operand).single ? 0 : broadcast_index_]);
   }
   position_ = statement.position;
-  if (broadcast_size == 0 || awaited_ >= 0) return {Operation::Kind::gates};
+  if (broadcast_size == 0 || awaited_ != 0) return {Operation::Kind::gates};
   for (int& qubit : operands_) qubit = use_qubit(qubit);
   const QubitSet qubits = check_distinct(0);
   check_expansion(program_->gates[statement.a].least_calls);
   expand(statement, 0);
-  if (awaited_ >= 0) return {Operation::Kind::gates};
+  if (awaited_ != 0) return {Operation::Kind::gates};
   known_zero_ &= ~qubits;
   if (broadcast_size > 0) broadcast_index_ = (broadcast_index_ + 1) % broadcast_size;
   return {Operation::Kind::gates, qubits};
@@ -226,7 +228,7 @@ void Machine::expand(const Statement& call, std::size_t first) {
   } else {
     expand_body(gate, angles, own);
   }
-  for (auto modifier = modifiers.rbegin(); modifier != modifiers.rend() && awaited_ < 0; ++modifier) {
+  for (auto modifier = modifiers.rbegin(); modifier != modifiers.rend() && awaited_ == 0; ++modifier) {
     if (*modifier < 0) {
       add_control(first_gate, operands_[--own], *modifier == control);
     } else {
@@ -242,7 +244,7 @@ void Machine::expand_body(const GateDefinition& gate, std::span<const int> angle
   for (int k = 0; k < gate.angles; ++k) write(gate.first_cell + k, value(angles[k]).like(Value::of_real(0)));
   for (int k = 0; k < gate.qubits; ++k) cells_[gate.first_cell + gate.angles + k].bits = operands_[first + k];
   const std::size_t inner = operands_.size();
-  for (int number = gate.body; awaited_ < 0 && program_->statements[number].kind != Kind::leave;) {
+  for (int number = gate.body; awaited_ == 0 && program_->statements[number].kind != Kind::leave;) {
     const Statement& statement = program_->statements[number];
     position_ = statement.position;
     budget_.spend(1);
@@ -278,7 +280,7 @@ Operation Machine::measure(const Statement& statement) {
 Operation Machine::reset(const Statement& statement) {
   const Selection qubits(*this, statement.a);
   QubitSet changed = 0;
-  for (int k = 0; k < qubits.size() && awaited_ < 0; ++k)
+  for (int k = 0; k < qubits.size() && awaited_ == 0; ++k)
     if (const int qubit = find_qubit(qubits[k]); qubit >= 0) changed |= bit(qubit);
   known_zero_ |= changed;
   return {Operation::Kind::reset, changed};
@@ -307,7 +309,7 @@ std::vector<int> all_qubits(const Program& program) {
 Survey survey(const Program& program, const MachineOptions& options) {
   constexpr int attempts = 4;
   Survey found{options.qubits};
-  std::mt19937 coin;
+  std::mt19937_64 coins;
   bool depends_on_outcomes = true;
   for (int attempt = 0; attempt < attempts && std::exchange(depends_on_outcomes, false); ++attempt) {
     MachineOptions known = options;
@@ -318,7 +320,7 @@ Survey survey(const Program& program, const MachineOptions& options) {
         if (next.kind == Operation::Kind::gates) found.gates += machine.gates().size();
         if (next.kind != Operation::Kind::await) continue;
         depends_on_outcomes = true;
-        machine.resolve(std::countr_zero(next.qubits), coin() % 2 == 1);
+        machine.resolve(next.qubits, coins());
       }
     } catch (const InputError&) {
       // The state may never give these outcomes.

@@ -26,7 +26,7 @@ struct Operation {
     gates,    ///< One instruction, however many gates it takes.
     measure,  ///< The outcomes may be left open until an `await`, or until anything else acts on the qubits.
     reset,
-    await,  ///< The program goes on once `resolve` has the outcome of this qubit.
+    await,  ///< The program goes on once `resolve` has the outcomes of these qubits.
     end
   };
 
@@ -47,8 +47,8 @@ class Machine : Evaluator {
   Machine(const Program& program, const MachineOptions& options);
 
   Operation next();
-  /// Gives the outcome of a measured qubit to the bits that wait for it.
-  void resolve(int qubit, bool outcome);
+  /// Gives the outcomes of measured qubits to the bits that wait for them.
+  void resolve(QubitSet qubits, QubitSet ones);
   /// Those of the last operation.
   const Circuit& gates() const { return gates_; }
   /// The error for a feature of the last operation.

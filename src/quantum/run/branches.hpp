@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 namespace tessera::quantum {
 
@@ -49,10 +50,10 @@ class Branches {
  private:
   static constexpr bool mixed = std::is_same_v<Kept, DensityMatrix>;
 
-  /// How a random step turns out: the qubit's value, whether it decays, or which of I, X, Y and Z acts.
+  /// How a random step turns out: the values of its qubits, whether one decays, or which of I, X, Y and Z acts.
   struct Choice {
     int outcome;
-    double probability = 0;  ///< That the qubit had this value, if the state was read.
+    double probability = 0;  ///< That the qubits had these values, if the state was read.
   };
   struct Share {
     Choice choice;
@@ -67,13 +68,20 @@ class Branches {
     std::vector<Share> shares;
   };
 
+  static QubitList listed(QubitSet qubits) {
+    QubitList list;
+    for (const int qubit : Members(qubits)) list.push_back(qubit);
+    return list;
+  }
+
   void take(const Step& step) {
     if (step.kind == Step::Kind::gates) return state_.apply(schedule_.machine().gates());
     if constexpr (mixed) {
       if (step.kind == Step::Kind::noise) return state_.apply(channel(step));
       if (step.kind == Step::Kind::reset) {
-        schedule_.settle(step.qubit, false);
-        return state_.reset(step.qubit);
+        schedule_.settle(step.qubits, 0);
+        for (const int qubit : Members(step.qubits)) state_.reset(qubit);
+        return;
       }
     }
     if (depth_ == path_.size()) choose(step);
@@ -83,9 +91,9 @@ class Branches {
   void choose(const Step& step) {
     shares_.clear();
     if (step.kind != Step::Kind::noise)
-      split_on_value(step.qubit);
+      split_on_values(listed(step.qubits));
     else
-      split_on_noise(step.qubit, options_.noise[step.channel]);
+      split_on_noise(std::countr_zero(step.qubits), options_.noise[step.channel]);
     std::erase_if(shares_, [](const Share& share) { return share.shots == 0; });
     // With the smallest share first, at most log2(shots) forks wait at a time.
     std::ranges::stable_sort(shares_, std::greater(), &Share::shots);
@@ -102,13 +110,18 @@ class Branches {
     shares.pop_back();
   }
 
-  void split_on_value(int qubit) {
-    const std::vector<double> weights = state_.probabilities({qubit});
-    const double total = weights[0] + weights[1], least = negligible_probability(state_) * total;
-    const double p_one = weights[0] <= least ? 1 : weights[1] <= least ? 0 : weights[1] / total;
-    exact_ = exact_ && std::min(weights[0], weights[1]) <= least;
-    const std::int64_t ones = binomial(shots_, p_one, random_);
-    shares_ = {{{0, weights[0]}, shots_ - ones}, {{1, weights[1]}, ones}};
+  void split_on_values(const QubitList& qubits) {
+    std::vector<double> weights = state_.probabilities(qubits), sums(weights.size());
+    const double least = negligible_probability(state_) * std::ranges::max(weights);
+    std::ranges::replace_if(weights, [&](double weight) { return weight <= least; }, 0);
+    std::partial_sum(weights.begin(), weights.end(), sums.begin());
+    exact_ = exact_ && std::ranges::count(weights, 0) + 1 == std::ssize(weights);
+    std::int64_t left = shots_;
+    for (int outcome = static_cast<int>(weights.size()) - 1; left > 0; --outcome) {
+      if (weights[outcome] == 0) continue;
+      shares_.push_back({{outcome, weights[outcome]}, binomial(left, weights[outcome] / sums[outcome], random_)});
+      left -= shares_.back().shots;
+    }
   }
 
   void split_on_noise(int qubit, const Noise& noise) {
@@ -132,10 +145,13 @@ class Branches {
   /// Applies the next choice of the path.
   void follow(const Step& step) {
     const auto [outcome, probability] = path_[depth_++];
-    const int qubit = step.qubit;
+    const int qubit = std::countr_zero(step.qubits);
     if (step.kind != Step::Kind::noise) {
-      state_.project({qubit}, outcome, probability);
-      if (schedule_.settle(qubit, outcome == 1)) state_.apply(gates::x(qubit));
+      const QubitList qubits = listed(step.qubits);
+      state_.project(qubits, outcome, probability);
+      QubitSet ones = 0;
+      for (const int k : Members(outcome)) ones |= bit(qubits[k]);
+      for (const int flipped : Members(schedule_.settle(step.qubits, ones))) state_.apply(gates::x(flipped));
     } else if (const Noise& noise = options_.noise[step.channel]; noise.kind != Noise::Kind::amplitude_damping) {
       if (outcome > 0) state_.apply(std::array{gates::x, gates::y, gates::z}[outcome - 1](qubit));
     } else if (outcome == 1 || noise.p == 1) {
@@ -199,14 +215,14 @@ class Branches {
   }
 
   const Channel& channel(const Step& step) {
-    const std::pair key(step.qubit, step.channel);
-    if (const auto found = channels_.find(key); found != channels_.end()) return found->second;
+    const int qubit = std::countr_zero(step.qubits);
     const auto [kind, p] = options_.noise[step.channel];
-    return channels_
-        .emplace(key, kind == Noise::Kind::depolarising ? channels::depolarising(step.qubit, p)
-                      : kind == Noise::Kind::dephasing  ? channels::dephasing(step.qubit, p)
-                                                        : channels::damping(step.qubit, p))
-        .first->second;
+    std::optional<Channel>& made = channels_[step.channel * max_qubits + qubit];
+    if (!made)
+      made = kind == Noise::Kind::depolarising ? channels::depolarising(qubit, p)
+             : kind == Noise::Kind::dephasing  ? channels::dephasing(qubit, p)
+                                               : channels::damping(qubit, p);
+    return *made;
   }
 
   const RunOptions& options_;
@@ -223,7 +239,7 @@ class Branches {
   std::vector<Fork> forks_;
   std::vector<Kept> spares_;
   std::vector<Share> shares_;
-  std::map<std::pair<int, int>, Channel> channels_;
+  std::vector<std::optional<Channel>> channels_{options_.noise.size() * max_qubits};
   /// Branches run in one order whatever the ranks, threads and copies, so one sequence serves them all.
   std::mt19937_64 random_;
   int copies_left_;

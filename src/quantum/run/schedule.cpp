@@ -49,22 +49,32 @@ void Schedule::plan(const qasm::Operation& operation) {
       plan_outcomes((mixed & measured_) | (operation.qubits & reset_));
       steps_.push_back({Step::Kind::gates});
       for (int channel = 0; channel < channels_; ++channel)
-        for (const int qubit : Members(operation.qubits)) steps_.push_back({Step::Kind::noise, qubit, channel});
+        for (const int qubit : Members(operation.qubits)) steps_.push_back({Step::Kind::noise, bit(qubit), channel});
     }
   }
 }
 
 void Schedule::plan_outcomes(QubitSet qubits) {
-  for (const int qubit : Members(qubits))
-    steps_.push_back({contains(measured_, qubit) ? Step::Kind::collapse : Step::Kind::reset, qubit});
+  if (qubits == 0) return;
+  // Qubits that were measured and reset are about to be used again, and one pass draws many outcomes.
+  plan_in_groups(Step::Kind::collapse, (qubits | reset_) & measured_);
+  plan_in_groups(Step::Kind::reset, qubits & ~measured_);
 }
 
-bool Schedule::settle(int qubit, bool outcome) {
-  machine_.resolve(qubit, outcome);
-  const bool flip = outcome && contains(reset_, qubit);
-  measured_ &= ~bit(qubit);
-  reset_ &= ~bit(qubit);
-  return flip;
+void Schedule::plan_in_groups(Step::Kind kind, QubitSet qubits) {
+  constexpr int group_size = 8;
+  for (int planned = 0; const int qubit : Members(qubits)) {
+    if (planned++ % group_size == 0) steps_.push_back({kind});
+    steps_.back().qubits |= bit(qubit);
+  }
+}
+
+QubitSet Schedule::settle(QubitSet qubits, QubitSet ones) {
+  machine_.resolve(qubits, ones);
+  const QubitSet flips = ones & reset_;
+  measured_ &= ~qubits;
+  reset_ &= ~qubits;
+  return flips;
 }
 
 }  // namespace tessera::quantum

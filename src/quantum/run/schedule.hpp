@@ -8,14 +8,14 @@ namespace tessera::quantum {
 struct Step {
   enum class Kind {
     gates,
-    collapse,  ///< Draws the outcome of the qubit.
-    reset,     ///< Of a qubit whose outcome nothing records.
-    noise,
+    collapse,  ///< Draws the outcomes of a few qubits.
+    reset,     ///< Of a few qubits whose outcomes nothing records.
+    noise,     ///< On one qubit.
     end
   };
 
   Kind kind;
-  int qubit = -1;
+  QubitSet qubits = 0;
   int channel = -1;  ///< Which of the options' `noise`.
 };
 
@@ -26,13 +26,14 @@ class Schedule {
   Schedule(const qasm::Program& program, const qasm::MachineOptions& machine, const RunOptions& options);
 
   Step next();
-  /// Takes the outcome of a collapse or a reset, and returns whether a qubit that is 1 must be flipped to 0.
-  bool settle(int qubit, bool outcome);
+  /// Takes the outcomes of a collapse or a reset, and returns the qubits that must be flipped from 1 to 0.
+  QubitSet settle(QubitSet qubits, QubitSet ones);
   const qasm::Machine& machine() const { return machine_; }
 
  private:
   void plan(const qasm::Operation& operation);
   void plan_outcomes(QubitSet qubits);
+  void plan_in_groups(Step::Kind kind, QubitSet qubits);
 
   qasm::Machine machine_;
   int channels_;

@@ -22,7 +22,7 @@ void run_one_shot(const Program& program, std::size_t outcomes) {
   for (Operation next = machine.next(); next.kind != Operation::Kind::end; next = machine.next()) {
     require((next.qubits & ~first_qubits(std::ssize(machine.qubits()))) == 0);
     if (next.kind == Operation::Kind::await) {
-      machine.resolve(std::countr_zero(next.qubits), outcomes % 2 == 1);
+      machine.resolve(next.qubits, outcomes);
       outcomes = std::rotr(outcomes, 1);
     }
     if (next.kind != Operation::Kind::gates) continue;

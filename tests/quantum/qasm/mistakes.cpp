@@ -111,13 +111,14 @@ TEST_CASE("programs that would not end or fit are refused") {
 
 TEST_CASE("damaged programs are refused or run") {
   const std::string text =
-      "input float t; qubit[4] q; bit[4] c; const int n = 2; array[int, 2] a = {0, 1}; gate g(x) u, v { crx(x / 2) u, "
+      "input float t; qubit[4] q; h q; bit[4] c; const int n = 2; array[int, 2] a = {0, 1}; gate g(x) u, v { crx(x / "
+      "2) u, "
       "v; }"
       "def f(qubit[2] r, int k) -> bit { let s = r[{1, 0}] ++ q[3]; pow(0.5) @ g(k) s[0], s[2]; return measure r[k]; }"
       "for int k in a { c[k] = f(q[0:1], k); } while (c[0] && c != 7) { reset q[-1]; c <<= 1; negctrl @ rx(t * n) "
       "q[0], q[1:2]; }"
       "switch (int[4](c)) { case 1, 2 { h q; } default { measure q -> c; } }";
-  CHECK(survey(parse_text(text), {.keep_parameters = true}).qubits.size() >= 3);
+  CHECK(survey(parse_text(text), {.keep_parameters = true}).qubits.size() == 4);
   std::mt19937 random(1);
   for (int attempt = 0; attempt < 5000; ++attempt) {
     std::string damaged = text;

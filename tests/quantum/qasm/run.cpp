@@ -126,6 +126,15 @@ TEST_CASE("teleportation", "[mpi]") {
   CHECK(result.expectation_errors[1] == Catch::Approx(std::sqrt(1e-5)).epsilon(1e-3));
 }
 
+TEST_CASE("many outcomes are drawn at once", "[mpi]") {
+  const RunResult result = run_text(
+      "qubit[10] q; bit[10] c; bit odd; ry(1) q[0]; x q[3]; h q[8]; cx q[0], q[9]; c = measure q; reset q[3:9];"
+      "if (popcount(c) % 2 == 1) x q[3]; cx q[9], q[3]; odd = measure q[3];");
+  const double one = std::pow(std::sin(0.5), 2) / 2;
+  check_counts(result,
+               {{"10000001000", 0.5 - one}, {"00100001000", 0.5 - one}, {"11000001001", one}, {"01100001001", one}});
+}
+
 TEST_CASE("repeat until success") {
   const RunResult result = run_text(
       "qubit q; bit[2] tries; bit done; while (!done) { reset q; h q; done = measure q; if (tries < 3) tries += 1; }",

@@ -1,0 +1,135 @@
+#include "commands.hpp"
+#include "progress.hpp"
+
+#include <tessera/io/output.hpp>
+#include <tessera/quantum/run/run.hpp>
+
+#include <filesystem>
+
+namespace tessera::apps {
+namespace {
+
+using quantum::Method, quantum::Noise;
+
+const std::vector<std::pair<std::string, Method>> methods = {{"statevector", Method::statevector},
+                                                             {"density_matrix", Method::density_matrix},
+                                                             {"trajectories", Method::trajectories}};
+
+/// A list of name=value.
+void pairs_option(CommandLine& line, const std::string& name, const std::string& form, const std::string& help,
+                  const std::function<void(const std::string&, const std::string&)>& set) {
+  const auto set_all = [=](const std::string& text) {
+    for (std::string entry : split_list(text)) {
+      const std::size_t equals = entry.find('=');
+      if (equals != std::string::npos) entry[equals] = ',';
+      const std::vector<std::string> pair = split_list(entry);
+      if (pair.size() != 2) throw InputError("'{}' is not of the form {}", entry, form);
+      set(pair[0], pair[1]);
+    }
+  };
+  line.add({name, form, help, set_all}).repeatable();
+}
+
+Noise parse_noise(const std::string& channel, const std::string& p) {
+  using enum Noise::Kind;
+  constexpr Noise::Kind kinds[] = {depolarising, depolarising, amplitude_damping, dephasing};
+  Noise noise{kinds[find_choice(channel, {"depolarising", "depolarizing", "amplitude_damping", "dephasing"})], 0};
+  parse_value(p, noise.p);
+  return noise;
+}
+
+quantum::PauliSum read_observable(const std::string& text) {
+  try {
+    return quantum::parse_pauli_sum(text, "--observable");
+  } catch (const InputError& error) {
+    if (std::error_code ignored; std::filesystem::exists(text, ignored)) return quantum::read_pauli_sum(text);
+    throw InputError("{}; nor is '{}' a file", error.what(), text);
+  }
+}
+
+template <class Number>
+Report::Named<Number> named_after(const std::vector<std::string>& names, const std::vector<Number>& values) {
+  Report::Named<Number> entries;
+  for (std::size_t k = 0; k < values.size(); ++k) entries.emplace_back(names[k], values[k]);
+  return entries;
+}
+
+/// Of the `top` likeliest outcomes.
+std::string charts(quantum::RunResult result, std::size_t top) {
+  result.counts.resize(std::min(top, result.counts.size()));
+  const Report::Named<double> counts(result.counts.begin(), result.counts.end());
+  return bar_chart("outcome", "probability", result.probabilities) + bar_chart("outcome", "count", counts);
+}
+
+}  // namespace
+
+Report circuit(CommandLine& line, const Communicator& world) {
+  using quantum::Precision;
+  std::string path, save_path;
+  std::vector<std::string> observables;
+  bool overwrite = false;
+  quantum::RunOptions options;
+  line.argument("file", path, "A program in OpenQASM 2 or 3");
+  line.option("top", options.top, "How many of the likeliest outcomes to list");
+  line.option("shots", options.shots,
+              fmt::format("Outcomes to draw (default: {} if there is no exact result)", quantum::default_shots));
+  line.option("seed", options.seed, "For the shots");
+  pairs_option(line, "input", "NAME=VALUE", "Values of the program's inputs, such as theta=pi/4",
+               [&](auto& name, auto& value) {
+                 if (!options.inputs.emplace(name, value).second) throw InputError("{} is given twice", name);
+               });
+  line.option("observable", observables, "Pauli sums such as '0.5 Z0 Z1 - X2', or files that have one").repeatable();
+  pairs_option(line, "noise", "CHANNEL=P", "depolarising, amplitude_damping or dephasing, on each qubit of each gate",
+               [&](auto& channel, auto& p) { options.noise.push_back(parse_noise(channel, p)); });
+  line.choice("method", options.method, methods,
+              "By default with noise: density_matrix if it fits, or else trajectories");
+  line.choice("precision", options.state.precision, {{"fp64", Precision::fp64}, {"fp32", Precision::fp32}},
+              "Of the amplitudes");
+  line.option("load-state", options.load_state, "Start from the state in this HDF5 file");
+  line.option("save-state", save_path, "Write the state before the final measurements to this HDF5 file");
+  line.toggle("overwrite", overwrite, "Replace an existing file");
+  line.option("max-steps", options.max_steps, "The classical work after which a shot counts as endless");
+  line.parse();
+
+  quantum::qasm::Program program;
+  world.together([&] {
+    program = quantum::qasm::parse_file(path);
+    for (const std::string& text : observables) {
+      if (std::ranges::count(observables, text) > 1) throw InputError("--observable: '{}' is given twice", text);
+      options.observables.push_back(read_observable(text));
+    }
+  });
+  std::optional<io::Output> output;
+  if (!save_path.empty()) options.save_state = &output.emplace(world, save_path, overwrite);
+  Progress progress(world, "shots");
+  progress.show(0, 1);
+  options.on_progress = [&](std::int64_t done, std::int64_t total) {
+    if (done < total) progress.show(done, total);
+  };
+  quantum::RunResult result = quantum::run(Execution(), world, program, options);
+
+  Report report;
+  report.notes = program.notes;
+  report.add("qubits", program.qubits);
+  report.add("simulated_qubits", result.simulated_qubits);
+  report.add("method",
+             std::ranges::find(methods, result.method, [](const auto& entry) { return entry.second; })->first);
+  report.add("exact", result.exact);
+  if (result.shots > 0) report.add("shots", result.shots);
+  if (!line.json()) {
+    for (std::string& text : observables) text = '<' + text + '>';
+    if (!observables.empty()) report.add("expectations", named_after(observables, result.expectations));
+    for (std::string& text : observables) text = "error of " + text;
+    if (!result.expectation_errors.empty()) report.add("errors", named_after(observables, result.expectation_errors));
+    report.figures = charts(std::move(result), options.top);
+    return report;
+  }
+  if (result.exact) report.add("probabilities", result.probabilities);
+  report.add("p_one", result.p_one);
+  if (result.shots > 0) report.add("counts", result.counts);
+  report.add("expectations", named_after(observables, result.expectations));
+  if (!result.exact) report.add("expectation_errors", named_after(observables, result.expectation_errors));
+  return report;
+}
+
+}  // namespace tessera::apps
