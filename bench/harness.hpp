@@ -52,5 +52,6 @@ void add_reduce(Suite& suite);
 void add_gauge(Suite& suite);
 void add_files(Suite& suite);
 void add_wilson(Suite& suite);
+void add_states(Suite& suite);
 
 }  // namespace tessera::bench

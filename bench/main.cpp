@@ -14,6 +14,7 @@ int main(int argc, char** argv) {
   add_gauge(suite);
   add_wilson(suite);
   add_files(suite);
+  add_states(suite);
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
   return suite.failed() ? 1 : 0;

@@ -14,3 +14,4 @@ endfunction()
 
 tessera_example(reductions tessera::core)
 tessera_example(propagator tessera::dirac)
+tessera_example(variational tessera::quantum)

@@ -29,6 +29,7 @@ add_subdirectory(lattice)
 add_subdirectory(dirac)
 add_subdirectory(files)
 add_subdirectory(quantum/engine)
+add_subdirectory(quantum/states)
 add_subdirectory(quantum/qasm)
 add_subdirectory(program)
 

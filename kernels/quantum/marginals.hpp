@@ -6,6 +6,8 @@
 #include <tessera/kernels/quantum/bits.hpp>
 #include <tessera/kernels/quantum/strip.hpp>
 
+#include <numbers>
+
 namespace tessera::quantum::detail {
 
 /// A warp or a core reads a block at a time: enough loads in flight, or a stretch that the prefetcher can follow.
@@ -22,9 +24,15 @@ struct Tracing {
   TESSERA_INLINE std::uint64_t between() const { return (summed | fixed) ^ within(); }
 };
 
-/// The k-th warp takes the block (first + k) * stride, modulo their number.
+/// The k-th warp takes the block (first + k) * stride, modulo their number, which is a power of two.
 struct BlockOrder {
   std::uint64_t blocks, first = 0, stride = 1;
+
+  /// By the golden ratio, so that any stretch of the order is spread evenly.
+  static BlockOrder scrambled(std::uint64_t blocks) {
+    return {blocks, 0, static_cast<std::uint64_t>(static_cast<double>(blocks) / std::numbers::phi) | 1};
+  }
+  TESSERA_INLINE std::uint64_t operator[](std::uint64_t k) const { return (first + k) * stride & (blocks - 1); }
 };
 
 /// Calls `sink(address, probability)` once for each outcome whose probability is at least `sink.least()`.
@@ -36,15 +44,22 @@ struct Marginals {
   Sink sink;
 
   TESSERA_INLINE void operator()(std::uint32_t thread) const {
-    const std::uint64_t block = (order.first + thread / warp_size) * order.stride & (order.blocks - 1);
+    const std::uint64_t block = order[thread / warp_size];
     const std::uint64_t within = tracing.within(), between = tracing.between();
     const std::uint64_t first = insert_zeros(block << block_bits, between) + thread % warp_size;
 
     Doubles sums[block_strips];
     const std::uint64_t start = first | (tracing.fixed_values & between), summed = tracing.summed & between;
-    for (int j = 0; j < block_strips; ++j) sums[j] = norm2(psi.load(start + j * strip_size));
-    for (std::uint64_t step = -summed & summed; step != 0; step = (step - summed) & summed)
-      for (int j = 0; j < block_strips; ++j) sums[j] += norm2(psi.load(start + step + j * strip_size));
+    const std::uint64_t next_start = insert_zeros(order[thread / warp_size + 1] << block_bits, between);
+    std::uint64_t step = 0;
+    do {
+      const std::uint64_t next_step = (step - summed) & summed, next = next_step != 0 ? start + next_step : next_start;
+      for (int j = 0; j < block_strips; ++j) {
+        psi.expect(next + j * strip_size);
+        sums[j] = (step != 0 ? sums[j] : Doubles{}) + norm2(psi.load(start + step + j * strip_size));
+      }
+      step = next_step;
+    } while (step != 0);
 
     if (const auto fixed = static_cast<std::int64_t>(tracing.fixed & within); fixed != 0) {
       const auto values = static_cast<std::int64_t>(tracing.fixed_values);

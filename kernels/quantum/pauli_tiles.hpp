@@ -80,6 +80,7 @@ struct PauliTiles {
 
     for (std::uint64_t tile = team.league_rank(); tile < pass.tiles; tile += team.league_size()) {
       const std::uint64_t start = insert_zeros(tile, pass.pivots);
+      const std::uint64_t next_start = insert_zeros(tile + team.league_size(), pass.pivots);
       share_out(team, threads, [&](int thread) {
         const int place = first_of_thread(thread, held_strips);
         const std::uint64_t address = start ^ pass.offset(place);
@@ -90,7 +91,12 @@ struct PauliTiles {
       if constexpr (on_gpu) team.team_barrier();
       share_out(team, threads, [&](int thread) {
         const int place = first_of_thread(thread, held_strips);
-        run_groups(scratch, place, start ^ pass.offset(place), row);
+        const std::uint64_t offset = pass.offset(place);
+        for (int r = 0; r < held_strips; ++r) {
+          ket.expect((next_start ^ offset) + r * strip_size);
+          if (other.data != ket.data) other.expect((next_start ^ offset) + r * strip_size);
+        }
+        run_groups(scratch, place, start ^ offset, row);
       });
       if constexpr (on_gpu) team.team_barrier();
     }

@@ -73,6 +73,13 @@ struct Amplitudes {
     return first < size ? load_all() : Complex<Doubles>{};
 #endif
   }
+  /// Asks a CPU to bring a strip to its second-level cache. The strip need not exist.
+  TESSERA_INLINE void expect([[maybe_unused]] std::uint64_t first) const {
+#ifndef KOKKOS_ENABLE_CUDA
+    constexpr int per_line = 64 / sizeof(Pair);
+    for (int i = 0; i < lane_count; i += per_line) __builtin_prefetch(data + ((first + i) & (size - 1)), 0, 2);
+#endif
+  }
   TESSERA_INLINE void store(std::uint64_t first, const Complex<Doubles>& values) const {
     if (first + lane_count <= size) {
       TESSERA_UNROLL

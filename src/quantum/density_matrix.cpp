@@ -13,6 +13,25 @@ void require_same_qubits(const DensityMatrix& rho, const StateVector& psi) {
                      psi.qubits());
 }
 
+/// The density matrix of a few qubits is the sum of <P> P / 2^k over their Pauli strings, which one pass gives.
+std::vector<Amplitude> tomography(const State& state, QubitSet kept) {
+  std::vector<QubitSet> subsets{0};
+  while (subsets.back() != kept) subsets.push_back((subsets.back() - kept) & kept);
+  std::vector<PauliString> strings;
+  for (const QubitSet x : subsets)
+    for (const QubitSet z : subsets) strings.push_back({x, z});
+  const std::vector<double> values = state.expectations(strings);
+
+  const std::size_t size = subsets.size();
+  std::vector<Amplitude> elements(size * size), diagonal(size);
+  for (std::size_t x = 0; x < size; ++x) {
+    for (std::size_t z = 0; z < size; ++z) diagonal[z] = detail::word({x, z}, values[x * size + z] / size).coefficient;
+    detail::walsh_transform(diagonal);
+    for (std::size_t row = 0; row < size; ++row) elements[row + size * (row ^ x)] = diagonal[row];
+  }
+  return elements;
+}
+
 }  // namespace
 
 DensityMatrix::DensityMatrix(const Execution& space, const Communicator& world, int qubits, const StateOptions& options)
@@ -70,7 +89,11 @@ DensityMatrix partial_trace(const State& state, const QubitList& traced) {
   if (kept == 0) throw InputError("a partial trace must leave a qubit, but all {} are traced", state.qubits());
   Register& source = state.storage();
   DensityMatrix rho(source.space(), source.world(), count(kept), state.options());
-  detail::trace_out(state.workspace(), source, !state.is_density_matrix(), kept, rho.storage());
+  if (const bool pure = !state.is_density_matrix(); pure && count(kept) <= 3) {
+    rho.set_elements(0, tomography(state, kept));
+  } else {
+    detail::trace_out(state.workspace(), source, pure, kept, rho.storage());
+  }
   return rho;
 }
 

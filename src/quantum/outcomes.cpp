@@ -50,7 +50,6 @@ std::vector<Candidate> stream_best(Workspace& workspace, Register& psi, const Qu
   const Layout& layout = psi.layout();
   const Tracing tracing = tracing_for(layout, qubits, {});
   const std::uint64_t room = 4 * most + (1 << 14), blocks = block_count(layout, tracing);
-  constexpr std::uint64_t golden_stride = 0x9e3779b97f4a7c15;
   Shortlist sink{.list = workspace.reserve<Candidate>(Buffer::list, room),
                  .found = nullptr,
                  .room = room,
@@ -59,7 +58,7 @@ std::vector<Candidate> stream_best(Workspace& workspace, Register& psi, const Qu
                  .start_of_bar = 0,
                  .outcome = workspace.bit_map(Buffer::map, outcome_bits(layout, qubits)),
                  .first_address = psi.first_address()};
-  BlockOrder order{blocks, 0, golden_stride >> 1 >> (63 - std::countr_zero(blocks)) | 1};
+  BlockOrder order = BlockOrder::scrambled(blocks);
   std::vector<Candidate> best;
   while (order.first < blocks) {
     const std::uint64_t first_round = room >> (block_bits - count(tracing.within()));

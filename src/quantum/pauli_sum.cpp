@@ -2,6 +2,7 @@
 #include <tessera/quantum/pauli_sum.hpp>
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <optional>
 #include <utility>
@@ -132,6 +133,7 @@ class Reader {
       if (named != 0 && length > 0) refuse("either every letter of a term has the number of its qubit, or none has");
       skip_blanks();
     } while (accept("*") || at(letters));
+    if (!rest_.empty() && std::isalpha(static_cast<unsigned char>(rest_[0])) != 0) expected("I, X, Y or Z");
     // A string that has lost a letter would otherwise act on the wrong qubits.
     if (const bool lone_identity = length == 1 && result.qubits() == 0; length > 0 && !lone_identity) {
       if (length_ > 0 && length != length_)
