@@ -396,12 +396,13 @@ class Parser : ExpressionParser {
         ++gate.angles;
       });
     }
-    do {
+    // Qiskit writes a global phase as a gate without qubits.
+    while (lexer_.peek() != "{" && (gate.qubits == 0 || lexer_.accept(","))) {
       const Token qubit = new_name();
       const int cell = node(allocate(qubit.position, {Sort::variable, Value::of_integer(0)})).a;
       declare(qubit, {.form = Form::gate_qubit, .sort = Sort::qubits, .a = cell});
       ++gate.qubits;
-    } while (lexer_.accept(",") && lexer_.peek() != "{");
+    }
 
     if (word == "gate") {
       const int skip = emit({Kind::jump, word.position});

@@ -79,6 +79,7 @@ TEST_CASE("a file's own gates win") {
   check_gates("x q[0]; gate x a { z a; } x q[1]; cx q[0], q[2];", {x(0), z(1), cx(0, 2)});
   check_gates("gate g(t, p) a, b { rx(t) b; cp(p / 2) a, b; } gate f(t) a, b { g(t, 2 * t) b, a; } f(1) q[3], q[4];",
               {rx(3, 1), phase(3, 1).controlled(4)});
+  check_gates("gate g(t) { gphase(t); } g(1) ;", {global_phase(1)});
   check_gates("gate g a { for int k in [1:3] { rx(k) a; } } g q[0];", {rx(0, 6)});
 }
 
