@@ -47,18 +47,31 @@ quantum::PauliSum read_observable(const std::string& text) {
   }
 }
 
-template <class Number>
-Report::Named<Number> named_after(const std::vector<std::string>& names, const std::vector<Number>& values) {
-  Report::Named<Number> entries;
-  for (std::size_t k = 0; k < values.size(); ++k) entries.emplace_back(names[k], values[k]);
+/// `pattern` makes a key of each name.
+Report::Named<double> keyed(const char* pattern, const std::vector<std::string>& names,
+                            const std::vector<double>& values) {
+  Report::Named<double> entries;
+  for (std::size_t k = 0; k < values.size(); ++k)
+    entries.emplace_back(fmt::format(fmt::runtime(pattern), names[k]), values[k]);
   return entries;
 }
 
-/// Of the `top` likeliest outcomes.
-std::string charts(quantum::RunResult result, std::size_t top) {
-  result.counts.resize(std::min(top, result.counts.size()));
-  const Report::Named<double> counts(result.counts.begin(), result.counts.end());
-  return bar_chart("outcome", "probability", result.probabilities) + bar_chart("outcome", "count", counts);
+void add_for_programs(Report& report, const quantum::RunResult& result, const std::vector<std::string>& observables) {
+  if (result.exact) report.add("probabilities", result.probabilities);
+  report.add("p_one", result.p_one);
+  if (result.shots > 0) report.add("counts", result.counts);
+  report.add("expectations", keyed("{}", observables, result.expectations));
+  if (!result.exact) report.add("expectation_errors", keyed("{}", observables, result.expectation_errors));
+}
+
+void add_for_people(Report& report, const quantum::RunResult& result, const std::vector<std::string>& observables,
+                    std::int64_t top) {
+  if (!observables.empty()) report.add("expectations", keyed("<{}>", observables, result.expectations));
+  if (!result.expectation_errors.empty())
+    report.add("errors", keyed("error of <{}>", observables, result.expectation_errors));
+  const auto first = result.counts.begin(), last = first + std::min<std::int64_t>(top, std::ssize(result.counts));
+  report.figures = bar_chart("outcome", "probability", result.probabilities) +
+                   bar_chart("outcome", "count", Report::Named<double>(first, last));
 }
 
 }  // namespace
@@ -106,7 +119,7 @@ Report circuit(CommandLine& line, const Communicator& world) {
   options.on_progress = [&](std::int64_t done, std::int64_t total) {
     if (done < total) progress.show(done, total);
   };
-  quantum::RunResult result = quantum::run(Execution(), world, program, options);
+  const quantum::RunResult result = quantum::run(Execution(), world, program, options);
 
   Report report;
   report.notes = program.notes;
@@ -116,19 +129,8 @@ Report circuit(CommandLine& line, const Communicator& world) {
              std::ranges::find(methods, result.method, [](const auto& entry) { return entry.second; })->first);
   report.add("exact", result.exact);
   if (result.shots > 0) report.add("shots", result.shots);
-  if (!line.json()) {
-    for (std::string& text : observables) text = '<' + text + '>';
-    if (!observables.empty()) report.add("expectations", named_after(observables, result.expectations));
-    for (std::string& text : observables) text = "error of " + text;
-    if (!result.expectation_errors.empty()) report.add("errors", named_after(observables, result.expectation_errors));
-    report.figures = charts(std::move(result), options.top);
-    return report;
-  }
-  if (result.exact) report.add("probabilities", result.probabilities);
-  report.add("p_one", result.p_one);
-  if (result.shots > 0) report.add("counts", result.counts);
-  report.add("expectations", named_after(observables, result.expectations));
-  if (!result.exact) report.add("expectation_errors", named_after(observables, result.expectation_errors));
+  line.json() ? add_for_programs(report, result, observables)
+              : add_for_people(report, result, observables, options.top);
   return report;
 }
 

@@ -96,7 +96,7 @@ class Branches {
       split_on_noise(std::countr_zero(step.qubits), options_.noise[step.channel]);
     std::erase_if(shares_, [](const Share& share) { return share.shots == 0; });
     // With the smallest share first, at most log2(shots) forks wait at a time.
-    std::ranges::stable_sort(shares_, std::greater(), &Share::shots);
+    std::ranges::sort(shares_, {}, [](const Share& share) { return std::pair(-share.shots, share.choice.outcome); });
     go_on_with_last(shares_);
     if (shares_.empty()) return;
     if (options_.save_state != nullptr)

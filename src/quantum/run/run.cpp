@@ -52,17 +52,16 @@ class Attempt {
     const bool loads_mixed = !options_.load_state.empty() && holds_density_matrix(world_, options_.load_state);
     if (loads_mixed && options_.method.value_or(Method::density_matrix) != Method::density_matrix)
       throw InputError("{} holds a density matrix, so the method must be density_matrix", options_.load_state);
-    if (loads_mixed) return on(load_mixed(), [&](DensityMatrix& state) { reload(state, &Attempt::load_mixed); });
+    if (loads_mixed) return on_loaded(load_density_matrix);
 
     if (std::optional<DensityMatrix> rho = density_matrix()) {
       const auto start = [&](DensityMatrix& state) {
-        options_.load_state.empty() ? state.set_basis_state(0) : state.set_pure_state(load_pure());
+        options_.load_state.empty() ? state.set_basis_state(0) : state.set_pure_state(loaded(load_state_vector));
       };
       start(*rho);
       return on(std::move(*rho), start);
     }
-    if (!options_.load_state.empty())
-      return on(load_pure(), [&](StateVector& state) { reload(state, &Attempt::load_pure); });
+    if (!options_.load_state.empty()) return on_loaded(load_state_vector);
     return on(StateVector(space_, world_, qubits_, options_.state),
               [](StateVector& state) { state.set_basis_state(0); });
   }
@@ -79,25 +78,23 @@ class Attempt {
     return {};
   }
 
-  StateVector load_pure() const {
-    return checked(load_state_vector(space_, world_, options_.load_state, options_.state));
-  }
-  DensityMatrix load_mixed() const {
-    return checked(load_density_matrix(space_, world_, options_.load_state, options_.state));
-  }
+  template <class Kept>
+  using Load = Kept (*)(const Execution&, const Communicator&, const std::string&, const StateOptions&);
 
   template <class Kept>
-  Kept checked(Kept state) const {
+  Kept loaded(Load<Kept> load) const {
+    Kept state = load(space_, world_, options_.load_state, options_.state);
     if (state.qubits() != qubits_)
       throw InputError("{} has {} qubits, but the program declares {}", options_.load_state, state.qubits(), qubits_);
     return state;
   }
 
   template <class Kept>
-  void reload(Kept& state, Kept (Attempt::*load)() const) const {
-    // There is no room for both.
-    state = Kept(space_, world_, 1, options_.state);
-    state = (this->*load)();
+  std::optional<RunResult> on_loaded(Load<Kept> load) const {
+    return on(loaded(load), [&](Kept& state) {
+      state = Kept(space_, world_, 1, options_.state);  // there is no room for two
+      state = loaded(load);
+    });
   }
 
   template <class Kept, class Restart>

@@ -117,7 +117,9 @@ void Tally::add_expectations(const State& state, std::int64_t shots) {
 RunResult Tally::result() const {
   RunResult result = result_;
   result.counts.assign(counts_.begin(), counts_.end());
-  std::ranges::stable_sort(result.counts, std::greater(), [](const auto& entry) { return entry.second; });
+  std::ranges::sort(result.counts, [](const auto& a, const auto& b) {
+    return std::tie(b.second, a.first) < std::tie(a.second, b.first);
+  });
   if (result.exact) return result;
 
   const auto shots = static_cast<double>(result.shots);
