@@ -55,7 +55,7 @@ struct Marginals {
     do {
       const std::uint64_t next_step = (step - summed) & summed, next = next_step != 0 ? start + next_step : next_start;
       for (int j = 0; j < block_strips; ++j) {
-        psi.expect(next + j * strip_size);
+        if constexpr (!on_gpu) psi.expect(next + j * strip_size);
         sums[j] = (step != 0 ? sums[j] : Doubles{}) + norm2(psi.load(start + step + j * strip_size));
       }
       step = next_step;

@@ -14,15 +14,20 @@ inline constexpr int pauli_stretch_bits = on_gpu ? 4 : 6;
 /// A thread holds its part of 2^3 strips in registers.
 inline constexpr int held_bits = 3, held_strips = 1 << held_bits;
 
-struct SignedTerm {
-  std::uint64_t z;
+/// Packed for one load of a GPU; bit-fields would cost more than the term's arithmetic.
+struct alignas(16) SignedTerm {
+  /// From this bit on, z as the bits that number a thread's strips see it. No address is that high.
+  static constexpr int pattern_shift = 56;
+  static constexpr std::uint64_t ends_pattern = std::uint64_t{1} << 63;
+
   double coefficient;
-  int pattern;  ///< z as the bits that number a thread's strips see it.
-  bool ends_pattern;
+  std::uint64_t z;
+
+  TESSERA_INLINE unsigned pattern() const { return z >> pattern_shift & (held_strips - 1); }
 };
 
 /// The terms of one sum that share x, and whose coefficients are all real or all imaginary.
-struct TermGroup {
+struct alignas(16) TermGroup {
   int first, end;
   int x;  ///< In the tile.
   /// A Hermitian term gives i and i ^ x equal parts, so only the places with `(place & half) == chosen` are summed.
@@ -35,7 +40,7 @@ struct PauliPass {
   std::uint64_t basis[pauli_tile_bits];  ///< What each bit of a place in the tile flips in the address.
   std::uint64_t pivots;                  ///< Address bits that are 0 at the start of each tile.
   int tile_bits;
-  std::uint64_t tiles, first_address;
+  std::uint64_t first_address;
   const TermGroup* groups;
   int group_count;
   const SignedTerm* terms;
@@ -57,7 +62,7 @@ struct PauliTiles {
     Complex<Doubles> value;
   };
   struct Scratch {
-    double signs[held_strips][held_strips];  // (-1)^(i . j)
+    alignas(16) double signs[held_strips][held_strips];  // (-1)^(i . j)
     Slot tile[(1 << pauli_tile_bits) / lane_count];
   };
   static constexpr std::size_t scratch_bytes = sizeof(Scratch) + alignof(Scratch);
@@ -71,47 +76,57 @@ struct PauliTiles {
 
   TESSERA_INLINE void operator()(const Team& team) const {
     using tessera::detail::share_out;
-    auto& scratch =
-        *static_cast<Scratch*>(team.team_scratch(scratch_level).get_shmem_aligned(sizeof(Scratch), alignof(Scratch)));
+    auto& scratch = *static_cast<Scratch*>(
+        team.team_scratch(int{scratch_level}).get_shmem_aligned(sizeof(Scratch), alignof(Scratch)));
     share_out(team, held_strips * held_strips,
               [&](int i) { scratch.signs[i / held_strips][i % held_strips] = odd(i / held_strips & i) ? -1 : 1; });
     double* const row = partials + (team.league_rank() * team.team_size() + team.team_rank()) / warp_size * row_length;
     const int threads = (1 << pass.tile_bits) / (held_strips * lane_count);
+    // A GPU's thread has the same place in every tile. A core takes the places of all threads in turn.
+    const std::uint64_t own_offset = pass.offset(first_of_thread(team.team_rank(), held_strips));
+    const auto for_each_place = [&](const auto& body) {
+      if constexpr (on_gpu) {
+        if (team.team_rank() < threads) body(first_of_thread(team.team_rank(), held_strips), own_offset);
+        team.team_barrier();
+      } else {
+        for (int place = 0; place < 1 << pass.tile_bits; place += held_strips * strip_size)
+          body(place, pass.offset(place));
+      }
+    };
 
-    for (std::uint64_t tile = team.league_rank(); tile < pass.tiles; tile += team.league_size()) {
-      const std::uint64_t start = insert_zeros(tile, pass.pivots);
-      const std::uint64_t next_start = insert_zeros(tile + team.league_size(), pass.pivots);
-      share_out(team, threads, [&](int thread) {
-        const int place = first_of_thread(thread, held_strips);
-        const std::uint64_t address = start ^ pass.offset(place);
+    const std::uint64_t stride = insert_zeros(team.league_size(), pass.pivots);
+    for (std::uint64_t start = insert_zeros(team.league_rank(), pass.pivots); start < ket.size;) {
+      const std::uint64_t next_start = ((start | pass.pivots) + stride) & ~pass.pivots;
+      for_each_place([&](int place, std::uint64_t offset) {
         TESSERA_UNROLL
         for (int r = 0; r < held_strips; ++r)
-          scratch.tile[place / lane_count + r * warp_size].value = ket.load(address ^ pass.offset(r * strip_size));
+          scratch.tile[place / lane_count + r * warp_size].value = ket.load(held_address(start ^ offset, r));
       });
-      if constexpr (on_gpu) team.team_barrier();
-      share_out(team, threads, [&](int thread) {
-        const int place = first_of_thread(thread, held_strips);
-        const std::uint64_t offset = pass.offset(place);
+      for_each_place([&](int place, std::uint64_t offset) {
+        TESSERA_UNROLL
         for (int r = 0; r < held_strips; ++r) {
-          ket.expect((next_start ^ offset) + r * strip_size);
-          if (other.data != ket.data) other.expect((next_start ^ offset) + r * strip_size);
+          ket.expect(held_address(next_start ^ offset, r));
+          if (other.data != ket.data && !other_is_zero) other.expect(held_address(next_start ^ offset, r));
         }
         run_groups(scratch, place, start ^ offset, row);
       });
-      if constexpr (on_gpu) team.team_barrier();
+      start = next_start;
     }
   }
 
  private:
+  TESSERA_INLINE std::uint64_t held_address(std::uint64_t first, int r) const {
+    return first ^ pass.offset(r * strip_size);
+  }
+
   TESSERA_INLINE void run_groups(const Scratch& scratch, int place, std::uint64_t address, double* row) const {
-    Complex<Doubles> held[held_strips];
-    TESSERA_UNROLL
-    for (int r = 0; r < held_strips; ++r) {
-      if (other.data == ket.data) {
-        held[r] = scratch.tile[place / lane_count + r * warp_size].value;
-      } else {
-        held[r] = other_is_zero ? Complex<Doubles>{} : other.load(address ^ pass.offset(r * strip_size));
-      }
+    Complex<Doubles> held[held_strips] = {};
+    if (other.data == ket.data) {
+      TESSERA_UNROLL
+      for (int r = 0; r < held_strips; ++r) held[r] = scratch.tile[place / lane_count + r * warp_size].value;
+    } else if (!other_is_zero) {
+      TESSERA_UNROLL
+      for (int r = 0; r < held_strips; ++r) held[r] = other.load(held_address(address, r));
     }
     Doubles total{};
     for (int g = 0; g < pass.group_count; ++g) {
@@ -133,7 +148,7 @@ struct PauliTiles {
     }
     if constexpr (Adds) {
       TESSERA_UNROLL
-      for (int r = 0; r < held_strips; ++r) other.store(address ^ pass.offset(r * strip_size), held[r]);
+      for (int r = 0; r < held_strips; ++r) other.store(held_address(address, r), held[r]);
     }
   }
 
@@ -142,16 +157,27 @@ struct PauliTiles {
                             Doubles (&weights)[held_strips]) const {
     TESSERA_UNROLL
     for (int r = 0; r < held_strips; ++r) weights[r] = Doubles{};
+    const auto with_sign = [](double value, std::uint64_t bits) {
+      return bit_cast<double>(bit_cast<std::uint64_t>(value) ^ bits << 63);
+    };
     Doubles sum{};
+    TESSERA_NO_UNROLL
     for (int t = group.first; t < group.end; ++t) {
       const SignedTerm term = pass.terms[t];
       Doubles lane_signs = broadcast(1.0);
       if constexpr (lane_count > 1) memcpy(&lane_signs, scratch.signs[term.z & (lane_count - 1)], sizeof lane_signs);
-      const std::uint64_t sign = std::uint64_t{odd(address & term.z)} << 63;
-      sum += bit_cast<double>(bit_cast<std::uint64_t>(term.coefficient) ^ sign) * lane_signs;
-      if (!term.ends_pattern) continue;
+      sum += with_sign(term.coefficient, odd(address & term.z) ? 1 : 0) * lane_signs;
+      if ((term.z & SignedTerm::ends_pattern) == 0) continue;
+      Doubles signed_sums[held_strips] = {sum};
       TESSERA_UNROLL
-      for (int r = 0; r < held_strips; ++r) weights[r] += scratch.signs[term.pattern][r] * sum;
+      for (int k = 0; k < held_bits; ++k) {
+        // Loads are what limits a GPU here, and arithmetic a CPU.
+        const double sign = on_gpu ? with_sign(1, term.pattern() >> k) : scratch.signs[term.pattern()][1 << k];
+        TESSERA_UNROLL
+        for (int r = 0; r < 1 << k; ++r) signed_sums[r + (1 << k)] = sign * signed_sums[r];
+      }
+      TESSERA_UNROLL
+      for (int r = 0; r < held_strips; ++r) weights[r] += signed_sums[r];
       sum = Doubles{};
     }
   }

@@ -73,11 +73,14 @@ struct Amplitudes {
     return first < size ? load_all() : Complex<Doubles>{};
 #endif
   }
-  /// Asks a CPU to bring a strip to its second-level cache. The strip need not exist.
-  TESSERA_INLINE void expect([[maybe_unused]] std::uint64_t first) const {
-#ifndef KOKKOS_ENABLE_CUDA
+  /// Asks for a thread's part of a strip to be brought to the second-level cache. The strip need not exist.
+  TESSERA_INLINE void expect(std::uint64_t first) const {
+    const Complex<Real>* const start = data + (first & (size - 1));
+#ifdef __CUDA_ARCH__
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(start));
+#else
     constexpr int per_line = 64 / sizeof(Pair);
-    for (int i = 0; i < lane_count; i += per_line) __builtin_prefetch(data + ((first + i) & (size - 1)), 0, 2);
+    for (int i = 0; i < lane_count; i += per_line) __builtin_prefetch(start + i, 0, 2);
 #endif
   }
   TESSERA_INLINE void store(std::uint64_t first, const Complex<Doubles>& values) const {

@@ -10,7 +10,7 @@ namespace {
 
 /// Bounds the partial sums, of which each warp has a row.
 constexpr int sums_at_once = 1024;
-constexpr int team_size = on_gpu ? (1 << pauli_tile_bits) / held_strips : 1, teams_each = on_gpu ? 2 : 1;
+constexpr int team_size = on_gpu ? (1 << pauli_tile_bits) / held_strips : 1, teams_each = on_gpu ? 3 : 1;
 
 /// Calls `work(words)` on parts of the words, in the addresses of a layout that both registers then have and in which
 /// the part flips no bit of a rank number.

@@ -41,21 +41,24 @@ class Subspace {
   std::uint64_t basis_[max_qubits] = {}, pivots_ = 0;
 };
 
+static_assert(max_qubits <= SignedTerm::pattern_shift);
+
 struct Entry {
   int sum, x;
   bool imaginary;
   SignedTerm term;
 
   auto group() const { return std::tuple(sum, x, imaginary); }
-  auto pattern() const { return std::pair(group(), term.pattern); }
+  auto pattern() const { return std::pair(group(), term.pattern()); }
 };
 
 void add_entries(std::vector<Entry>& entries, const Word& word, int x, const PauliPass& pass) {
-  int pattern = 0;
-  for (int k = 0; k < held_bits; ++k) pattern |= (odd(pass.basis[strip_bits + k] & word.z) ? 1 : 0) << k;
+  std::uint64_t z = word.z;
+  for (int k = 0; k < held_bits; ++k)
+    if (odd(pass.basis[strip_bits + k] & word.z)) z |= bit(SignedTerm::pattern_shift + k);
   const double re = word.coefficient.real(), im = word.coefficient.imag();
-  if (re != 0 || im == 0) entries.push_back({word.sum, x, false, {word.z, re, pattern, false}});
-  if (im != 0) entries.push_back({word.sum, x, true, {word.z, im, pattern, false}});
+  if (re != 0 || im == 0) entries.push_back({word.sum, x, false, {re, z}});
+  if (im != 0) entries.push_back({word.sum, x, true, {im, z}});
 }
 
 /// Returns how many groups the entries make.
@@ -75,7 +78,7 @@ int add_groups(PauliPlan& plan, std::vector<Entry>& entries, bool symmetric) {
     TermGroup& group = plan.groups.back();
     SignedTerm& term = plan.terms.emplace_back(entry->term);
     if (group.half != 0) term.coefficient *= 2;
-    term.ends_pattern = last || entry[1].pattern() != entry->pattern();
+    if (last || entry[1].pattern() != entry->pattern()) term.z |= SignedTerm::ends_pattern;
     group.ends_sum = last || entry[1].sum != entry->sum;
     ++group.end;
   }
@@ -106,7 +109,6 @@ PauliPlan plan_passes(Words words, int local_qubits, bool symmetric) {
 
     PauliPass& pass = plan.passes.emplace_back();
     tile.describe(pass);
-    pass.tiles = bit(std::max(local_qubits - tile_bits, 0));
     entries.clear();
     for (const std::span<const Word> same_x : taken)
       for (const Word& word : same_x) add_entries(entries, word, tile.coordinates(word.x), pass);
