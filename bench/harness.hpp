@@ -53,5 +53,6 @@ void add_gauge(Suite& suite);
 void add_files(Suite& suite);
 void add_wilson(Suite& suite);
 void add_states(Suite& suite);
+void add_circuits(Suite& suite);
 
 }  // namespace tessera::bench

@@ -15,6 +15,7 @@ int main(int argc, char** argv) {
   add_wilson(suite);
   add_files(suite);
   add_states(suite);
+  add_circuits(suite);
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
   return suite.failed() ? 1 : 0;

@@ -58,13 +58,18 @@ TESSERA_INLINE Operation interpret(ProgramReader& program, Block& block) {
     const Instruction now = next;
     const auto fetch = [&] { next = program.next<Instruction>(); };
     if (now.operation() == Operation::mix) {
-      MixPair<V> by = block.choose(program.skip<MixPair<Real>>(2), now.chooser);
-      if (now.count() > 0) {
+      const ProgramReader choices = program.skip<MixPair<Real>>(2);
+      const std::uint64_t chooser = choices.peek<Instruction>(-1).chooser;
+      MixPair<V> by;
+      if (now.count() == 0) {
+        by = block.choose(choices, chooser);
+      } else {
         const X factor = times_terms(widened({1, 0}), now.count());
         const auto with_terms = [&](const Mix<V>& open) {
           const auto [re, im, ratio] = open;
           return Mix<V>::template of<Real>(times(factor, X{re, im}), ratio);
         };
+        by = block.choose(choices, chooser);
         by = {with_terms(by.low), with_terms(by.high)};
       }
       fetch();
@@ -99,7 +104,7 @@ TESSERA_INLINE Operation interpret(ProgramReader& program, Block& block) {
     } else if (now.operation() == Operation::scale_pair) {
       const auto factor = program.next<Factor>();
       fetch();
-      block.for_quartets(now.first(), now.second(), [&](X&, X&, X&, X& x3) { x3 = times(factor, x3); });
+      block.for_corners(now.first(), now.second(), [&](X& x) { x = times(factor, x); });
     } else if (now.operation() <= Operation::scale_all) {
       const X factor = times_terms(widened(program.next<Factor>()), now.count());
       fetch();
@@ -111,12 +116,11 @@ TESSERA_INLINE Operation interpret(ProgramReader& program, Block& block) {
     } else if (now.operation() <= Operation::pair_where) {
       const auto where = block.where(program.next<Condition>());
       const ProgramReader entries = program.skip<Factor>(now.count());
-      const auto first = entries.peek<Factor>(0);
-      fetch();
       if (now.operation() == Operation::scale_where) {
-        block.for_all([&](X& x) { x = times(first, x); }, where);
+        const auto factor = entries.peek<Factor>(0);
+        block.for_all([&](X& x) { x = times(factor, x); }, where);
       } else if (now.operation() == Operation::flip_where) {
-        const auto second = entries.peek<Factor>(1);
+        const auto first = entries.peek<Factor>(0), second = entries.peek<Factor>(1);
         block.for_pairs(
             now.first(),
             [&](X& x, X& y) {
@@ -132,6 +136,7 @@ TESSERA_INLINE Operation interpret(ProgramReader& program, Block& block) {
             on_gpu ? 0 : now.first(), on_gpu ? 1 : now.second(),
             [&](X& x0, X& x1, X& x2, X& x3) { multiply<Real, V>(entries, x0, x1, x2, x3); }, where);
       }
+      fetch();  // last, since these need all the registers
     } else if (now.operation() == Operation::swap_slots) {
       fetch();
       block.for_quartets(now.first(), now.second(), [&](X&, X& x1, X& x2, X&) {

@@ -22,7 +22,7 @@ inline constexpr int max_block_bits = on_gpu ? 7 : 9;
 inline constexpr int lane_label = 8;
 
 /// A GPU keeps this much of the program in scratch memory at a time.
-inline constexpr std::size_t page_bytes = 14 * 1024;
+inline constexpr std::size_t page_bytes = 10 * 1024;
 /// Bytes of each amplitude that go through a GPU's scratch memory at once.
 inline constexpr int scratch_word = 8;
 
@@ -66,7 +66,7 @@ enum class Operation : std::uint32_t {
   swap_slots,
   swap_lane,   ///< Trades the first slot for the bit of the lane number that `second` gives.
   next_stage,  ///< [2 TileMap] Where in scratch memory this stage and the next have their amplitudes.
-  next_page,   ///< The program goes on with its next page.
+  next_page,   ///< The program goes on with the page whose number is `count`.
   end,
 };
 

@@ -17,7 +17,7 @@ TESSERA_INLINE V shuffled(V a, V b, From /*from*/) {
   }(std::make_integer_sequence<int, sizeof(V) / sizeof(a[0])>());
 }
 
-/// Amplitudes as SIMD vectors of real and of imaginary parts.
+/// Some of a tile's amplitudes, as SIMD vectors of real and of imaginary parts.
 template <class Real>
 struct VectorBlock {
   using V = Wide<Real>;
@@ -25,9 +25,12 @@ struct VectorBlock {
   using Mask = decltype(V{} < V{});
   static constexpr int lanes = wide_lanes<Real>, lane_bits = std::countr_zero(unsigned{lanes});
 
-  X x[1 << max_slots];
-  std::uint32_t size;
+  std::byte* tile;
+  const std::uint32_t* offsets;  ///< In bytes, of each vector of the block, before the exclusive or with `origin`.
+  std::uint32_t size, origin;
   std::uint64_t label;  ///< Of lane 0.
+
+  TESSERA_INLINE X& at(std::uint32_t offset) const { return *reinterpret_cast<X*>(tile + offset); }
 
   TESSERA_INLINE Mask has_all(std::uint64_t bits) const { return matches(bits, bits); }
   TESSERA_INLINE Mask has_odd(std::uint64_t bits) const {
@@ -70,11 +73,14 @@ struct VectorBlock {
   /// Each step returns a body. A quartet stays in registers through all of them.
   template <class... Steps>
   TESSERA_INLINE void for_quartets_in_turn(int first, int second, const Steps&... steps) {
-    for_quartets(first, second, [... bodies = steps()](X& x0, X& x1, X& x2, X& x3) {
-      X y0 = x0, y1 = x1, y2 = x2, y3 = x3;
-      (bodies(y0, y1, y2, y3), ...);
-      x0 = y0, x1 = y1, x2 = y2, x3 = y3;
-    });
+    for_quartets(first, second, [... bodies = steps()](auto&... amplitudes) { (bodies(amplitudes...), ...); });
+  }
+
+  /// Leaves the other three amplitudes of each quartet alone.
+  template <class Body>
+  TESSERA_INLINE void for_corners(int first, int second, const Body& body) {
+    const std::uint32_t both = 1U << first | 1U << second;
+    loop(both, both, [&](std::uint32_t, X& x) { body(x); }, 0);
   }
 
   TESSERA_INLINE void swap_lane(int slot, int lane_bit) {
@@ -92,21 +98,6 @@ struct VectorBlock {
     });
   }
 
-  /// The state has real and imaginary parts in turn.
-  TESSERA_INLINE static X load(const Complex<Real>* from) {
-    V halves[2];
-    std::memcpy(&halves[0], from, sizeof(V));
-    std::memcpy(&halves[1], from + lanes / 2, sizeof(V));
-    return {shuffled(halves[0], halves[1], [](int i) { return 2 * i; }),
-            shuffled(halves[0], halves[1], [](int i) { return 2 * i + 1; })};
-  }
-  TESSERA_INLINE static void store(Complex<Real>* to, const X& value) {
-    const V low = shuffled(value.re, value.im, [](int i) { return i / 2 + i % 2 * lanes; });
-    const V high = shuffled(value.re, value.im, [](int i) { return (lanes + i) / 2 + i % 2 * lanes; });
-    std::memcpy(to, &low, sizeof(V));
-    std::memcpy(to + lanes / 2, &high, sizeof(V));
-  }
-
   /// The lanes whose labels have these values, whatever the slots are.
   TESSERA_INLINE Mask matches(std::uint64_t mask, std::uint64_t values) const {
     if (((label ^ values) & mask) >> (lane_label + lane_bits) != 0) return Mask{};
@@ -121,23 +112,45 @@ struct VectorBlock {
     }(std::make_integer_sequence<int, lanes>());
   }
 
-  template <class Body, class... Offsets>
-  TESSERA_INLINE void visit(const Body& body, Everywhere, Offsets... offsets) {
-    const std::uint32_t zeros = (offsets | ...), end = size;
-    for (std::uint32_t i = 0; i < end; i = (i + zeros + 1) & ~zeros) body((x + i)[offsets]...);
+  /// Calls `body(i, amplitudes...)` for each i that has the bits of `values` in `mask` and none of the `steps`.
+  template <class Body, class... Steps>
+  TESSERA_INLINE void loop(std::uint32_t mask, std::uint32_t values, const Body& body, Steps... steps) const {
+    const VectorBlock block = *this;  // which the stores below cannot alias
+    const std::uint32_t zeros = (mask | ... | steps);
+    [&](auto... origins) {
+      for (std::uint32_t free = 0; free < block.size; free = (free + zeros + 1) & ~zeros) {
+        const std::uint32_t offset = block.offsets[free | values];
+        body(free | values, block.at(offset ^ origins)...);
+      }
+    }((origin ^ offsets[steps])...);
   }
-  template <class Body, class... Offsets>
-  TESSERA_INLINE void visit(const Body& body, const Selection& where, Offsets... offsets) {
+  template <class Body, class... Steps>
+  TESSERA_INLINE void visit(const Body& body, Everywhere, Steps... steps) const {
+    loop(
+        0, 0,
+        [&](std::uint32_t, auto&... amplitudes) {
+          update(body, [](const X&, const X& now) { return now; }, amplitudes...);
+        },
+        steps...);
+  }
+  template <class Body, class... Steps>
+  TESSERA_INLINE void visit(const Body& body, const Selection& where, Steps... steps) const {
     if (!any(bit_cast<Integers>(where.lanes_if[0] | where.lanes_if[1]))) return;
-    const std::uint32_t zeros = (offsets | ... | (where.condition.mask & (size - 1))), end = size;
-    for (std::uint32_t free = 0; free < end; free = (free + zeros + 1) & ~zeros) {
-      const std::uint32_t i = free | (where.condition.values & (end - 1));
+    const auto selected = [&](std::uint32_t i, auto&... amplitudes) {
       const Mask changes = where.lanes_if[odd(i & where.condition.parity) ? 1 : 0];
-      [&](auto... copies) {
-        body(copies...);
-        ((x[i + offsets] = {changes ? copies.re : x[i + offsets].re, changes ? copies.im : x[i + offsets].im}), ...);
-      }(x[i + offsets]...);
-    }
+      update(
+          body, [&](const X& old, const X& now) { return X{changes ? now.re : old.re, changes ? now.im : old.im}; },
+          amplitudes...);
+    };
+    loop(where.condition.mask & (size - 1), where.condition.values & (size - 1), selected, steps...);
+  }
+  /// Works on copies, since the compiler must assume that the amplitudes overlap, and would load them again and again.
+  template <class Body, class Blend, class... Amplitudes>
+  TESSERA_INLINE static void update(const Body& body, const Blend& blend, Amplitudes&... amplitudes) {
+    [&](auto... copies) {
+      body(copies...);
+      ((amplitudes = blend(amplitudes, copies)), ...);
+    }(amplitudes...);
   }
 };
 
@@ -153,17 +166,36 @@ class FlushSubnormals {
 #endif
 };
 
+/// Stores a vector past the caches. Other threads see it after `finish_streaming`.
+template <class V>
+TESSERA_INLINE void stream(void* to, V values) {
+#ifdef __AVX512F__
+  if constexpr (sizeof(V) == 64) return _mm512_stream_pd(static_cast<double*>(to), bit_cast<__m512d>(values));
+#endif
+#ifdef __AVX__
+  if constexpr (sizeof(V) == 32) return _mm256_stream_pd(static_cast<double*>(to), bit_cast<__m256d>(values));
+#endif
+  std::memcpy(to, &values, sizeof values);
+}
+inline void finish_streaming() {
+#ifdef __AVX__
+  _mm_sfence();
+#endif
+}
+
 template <class Real>
 struct TileCores {
   using Block = VectorBlock<Real>;
   using X = Block::X;
-  using Bounds = Kokkos::LaunchBounds<>;
+  using LaunchTrait = Kokkos::Schedule<Kokkos::Dynamic>;
   static constexpr int scratch_level = 1;
 
   PassShape shape;
   Complex<Real>* state;
   const std::byte* program;
-  std::size_t program_bytes;
+
+  TileCores(const PassShape& pass, Complex<Real>* amplitudes, const std::byte* instructions, std::size_t /*bytes*/)
+      : shape(pass), state(amplitudes), program(instructions) {}
 
   static int team_size() { return 1; }
   std::size_t scratch_bytes() const { return (sizeof(X) << (shape.slots + shape.block_bits)) + sizeof(X); }
@@ -171,79 +203,83 @@ struct TileCores {
   /// The first stage loads and the last one stores, in the order of the addresses.
   [[gnu::flatten]] void operator()(const tessera::detail::Team& team) const {
     [[maybe_unused]] const FlushSubnormals flush;
-    auto* const tile = static_cast<X*>(team.team_scratch(1).get_shmem_aligned(scratch_bytes() - sizeof(X), sizeof(X)));
     Complex<Real>* const first = state + insert_zeros(team.league_rank(), shape.same_in_all_tiles);
     const std::uint64_t tile_label = shape.rank_label | std::uint64_t(team.league_rank())
                                                             << (lane_label + Block::lane_bits + shape.block_bits);
     const std::uint32_t blocks = 1U << shape.block_bits, size = 1U << shape.slots;
-    const Offsets loads(shape.load, size), stores(shape.store, size);
+    const auto loads = slot_offsets(shape.load), stores = slot_offsets(shape.store);
 
-    Block block;
+    Block block{};
+    block.tile =
+        static_cast<std::byte*>(team.team_scratch(1).get_shmem_aligned(scratch_bytes() - sizeof(X), sizeof(X)));
     block.size = size;
+    // The first stage has no instructions but the one that ends it.
     ProgramReader stage{program};
-    TileMap<std::uint32_t> map{};
-    for (bool loading = true, storing = false; !storing; loading = false) {
-      const Offsets reads(map, size);
+    const ProgramReader first_maps{program + sizeof(Record<Instruction>)};
+    auto map = first_maps.peek<TileMap<std::uint32_t>>(0);
+    for (bool loading = true;; loading = false) {
+      const auto offsets = slot_offsets(map);
+      block.offsets = offsets.values;
       ProgramReader reader{};
+      bool storing = false;
       for (std::uint32_t number = 0; number < blocks; ++number) {
+        block.origin = map.of_block(number);
         block.label = tile_label | std::uint64_t{number} << (lane_label + Block::lane_bits);
-        if (loading) {
-          load(block, first + shape.load.of_block(number), loads);
-        } else {
-          const X* const from = tile + map.of_block(number);
-          for (std::uint32_t i = 0; i < size; ++i) block.x[i] = from[reads.of[i]];
-        }
+        if (loading)
+          load(block, first + shape.load.of_block(number), first + shape.load.of_block((number + 1) & (blocks - 1)),
+               loads);
         reader = stage;
         storing = interpret<Real>(reader, block) == Operation::end;
-        if (storing) {
-          Complex<Real>* const to = first + shape.store.of_block(number);
-          for (std::uint32_t i = 0; i < size; ++i) {
-            prefetch_vector(to + stores.of[(i + prefetch_distance) & (size - 1)]);
-            Block::store(to + stores.of[i], block.x[i]);
-          }
-        } else if (loading) {
-          std::copy_n(block.x, size, tile + number * size);
-        } else {
-          X* const to = tile + map.of_block(number);
-          for (std::uint32_t i = 0; i < size; ++i) to[reads.of[i]] = block.x[i];
-        }
+        if (storing) store(block, first + shape.store.of_block(number), stores);
       }
       if (storing) break;
       stage = reader;
       map = stage.skip<decltype(map)>(2).template peek<decltype(map)>(1);
     }
+    finish_streaming();
   }
 
  private:
-  static constexpr std::uint32_t prefetch_distance = 16;
+  using V = Block::V;
+  using Addresses = Vec<std::uint64_t, 1 << max_slots>;
+  static constexpr int lanes = Block::lanes;
 
-  /// Of each vector of a block from the first.
-  struct Offsets {
-    std::uint64_t of[1 << max_slots];
-
-    template <class Map>
-    Offsets(const Map& map, std::uint32_t size) {
-      of[0] = 0;
-      for (std::uint32_t i = 1; i < size; ++i) of[i] = of[i & (i - 1)] | map.slot[std::countr_zero(i)];
-    }
-  };
-
-  static void prefetch_vector(const Complex<Real>* address) {
-    prefetch(address);
-    prefetch(address + Block::lanes / 2);
+  template <class Offset>
+  Vec<Offset, 1 << max_slots> slot_offsets(const TileMap<Offset>& map) const {
+    Vec<Offset, 1 << max_slots> offsets;
+    offsets[0] = 0;
+    for (int i = 1; i < 1 << shape.slots; ++i) offsets[i] = offsets[i & (i - 1)] ^ map.slot[__builtin_ctz(i)];
+    return offsets;
   }
 
-  void load(Block& block, const Complex<Real>* from, const Offsets& offsets) const {
+  /// The state has real and imaginary parts in turn. Meanwhile the `next` block comes into the second-level cache.
+  void load(const Block block, const Complex<Real>* from, const Complex<Real>* next, const Addresses& addresses) const {
     const auto written = block.matches(shape.unwritten, 0);
     const bool any_written = any(bit_cast<Integers>(written));
     for (std::uint32_t i = 0; i < block.size; ++i) {
-      if (!any_written || (i & shape.unwritten) != 0) {
-        block.x[i] = X{};
-        continue;
+      V low{}, high{};
+      if (any_written && (i & shape.unwritten) == 0) {
+        __builtin_prefetch(next + addresses[i], 0, 2);
+        __builtin_prefetch(next + addresses[i] + lanes / 2, 0, 2);
+        std::memcpy(&low, from + addresses[i], sizeof(V));
+        std::memcpy(&high, from + addresses[i] + lanes / 2, sizeof(V));
       }
-      prefetch_vector(from + offsets.of[(i + prefetch_distance) & (block.size - 1)]);
-      const X value = Block::load(from + offsets.of[i]);
-      block.x[i] = X{written ? value.re : Wide<Real>{}, written ? value.im : Wide<Real>{}};
+      const V re = shuffled(low, high, [](int k) { return 2 * k; }),
+              im = shuffled(low, high, [](int k) { return 2 * k + 1; });
+      block.at(block.origin ^ block.offsets[i]) = X{written ? re : V{}, written ? im : V{}};
+    }
+  }
+
+  void store(const Block block, Complex<Real>* to, const Addresses& addresses) const {
+    // A state far larger than the caches bypasses them, which saves reading each line again before it is written.
+    const bool large = sizeof(X) << (shape.slots + shape.block_bits + shape.tile_number_bits) >= std::size_t{1} << 27;
+    const auto put = [&](Complex<Real>* address, V values) {
+      large ? stream(address, values) : static_cast<void>(std::memcpy(address, &values, sizeof(V)));
+    };
+    for (std::uint32_t i = 0; i < block.size; ++i) {
+      const auto [re, im] = block.at(block.origin ^ block.offsets[i]);
+      put(to + addresses[i], shuffled(re, im, [](int k) { return k / 2 + k % 2 * lanes; }));
+      put(to + addresses[i] + lanes / 2, shuffled(re, im, [](int k) { return (lanes + k) / 2 + k % 2 * lanes; }));
     }
   }
 };

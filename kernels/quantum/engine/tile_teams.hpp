@@ -50,21 +50,27 @@ struct RegisterBlock {
   TESSERA_INLINE void for_quartets(int first, int second, const Body& body, std::uint32_t where = everywhere) {
     with_slots<AnyOrder>(first, second, [&](auto j, auto k) { visit_quartets(j, k, body, where); });
   }
+  template <class Body>
+  TESSERA_INLINE void for_corners(int first, int second, const Body& body) {
+    for_quartets(first, second, [&](auto&, auto&, auto&, auto& x) { body(x); });
+  }
   /// Each step returns a body. Only one step's coefficients take up registers at a time.
   template <class... Steps>
   TESSERA_INLINE void for_quartets_in_turn(int first, int second, const Steps&... steps) {
     with_slots<false>(first, second, [&](auto j, auto k) { (visit_quartets(j, k, steps(), everywhere), ...); });
   }
 
-  /// Calls `body(i, offset)` in the order of a Gray code, where each offset differs from the last in one entry.
-  template <class Offset, class Body>
-  TESSERA_INLINE static void walk(Offset offset, const Vec<Offset, max_slots>& of_slot, const Body& body) {
+  /// Calls `body(i, place)` in the order of a Gray code, where each place is `step(last place, slot, whether it is now
+  /// 1)`.
+  template <class Place, class Step, class Body>
+  TESSERA_INLINE static void walk(Place place, const Step& step, const Body& body) {
     TESSERA_UNROLL
-    for (int step = 0; step < size; ++step) {
+    for (int k = 0; k < size; ++k) {
+      const int i = k ^ k >> 1;
       TESSERA_UNROLL
       for (int slot = 0; slot < max_slots; ++slot)
-        if ((step & -step) == 1 << slot) offset ^= of_slot[slot];
-      body(step ^ step >> 1, offset);
+        if ((k & -k) == 1 << slot) place = step(place, slot, (i >> slot & 1) != 0);
+      body(i, place);
     }
   }
 
@@ -94,79 +100,124 @@ struct RegisterBlock {
   }
 };
 
+/// Memory that a team shares. Unlike Kokkos's scratch, it is at an address that the compiler knows, which saves an
+/// instruction for each access and shows it that all threads read the same program.
+template <class T>
+TESSERA_INLINE T& team_memory() {
+#ifdef __CUDA_ARCH__
+  __builtin_assume(blockDim.z == 1);  // which spares each barrier a branch
+  __shared__ T memory;
+#else
+  static T memory;
+#endif
+  return memory;
+}
+
 template <class Real>
-struct TileTeams {
-  using Block = RegisterBlock<Real>;
-  using Line = Record<Vec<std::uint32_t, 4>>;
+class TileTeams {
+ public:
   /// As many teams on a multiprocessor as its registers hold.
-  using Bounds = Kokkos::LaunchBounds<1 << max_block_bits, sizeof(Real) == 4 ? 4 : 3>;
+  using LaunchTrait = Kokkos::LaunchBounds<1 << max_block_bits, sizeof(Real) == 4 ? 4 : 3>;
   static constexpr int scratch_level = 0;
-  static constexpr std::size_t tile_bytes = scratch_word << (max_slots + max_block_bits);
 
-  PassShape shape;
-  Complex<Real>* state;
-  const std::byte* program;
-  std::size_t program_bytes;
+  TileTeams(const PassShape& shape, Complex<Real>* state, const std::byte* program, std::size_t program_bytes)
+      : shape_(shape),
+        state_(reinterpret_cast<std::byte*>(state)),
+        program_(reinterpret_cast<const Line*>(program)),
+        program_lines_(program_bytes / sizeof(Line)) {
+    for (auto* map : {&shape_.load, &shape_.store}) {
+      map->slot = sizeof(Complex<Real>) * map->slot;
+      map->block = sizeof(Complex<Real>) * map->block;
+    }
+  }
 
-  int team_size() const { return 1 << shape.block_bits; }
-  std::size_t scratch_bytes() const { return tile_bytes + page_bytes + sizeof(Line); }
+  int team_size() const { return 1 << shape_.block_bits; }
+  static std::size_t scratch_bytes() { return 0; }
 
   TESSERA_INLINE void operator()(const tessera::detail::Team& team) const {
-#ifdef __CUDA_ARCH__
-    __builtin_assume(blockDim.z == 1);  // which spares each barrier a branch
-#endif
-    auto* const scratch =
-        static_cast<std::byte*>(team.team_shmem().get_shmem_aligned(tile_bytes + page_bytes, sizeof(Line), 0));
-    std::byte* const page = scratch + tile_bytes;
+    Shared& shared = team_memory<Shared>();
     const std::uint32_t thread = team.team_rank();
-    const auto tile_address = [&] { return insert_zeros(team.league_rank(), shape.same_in_all_tiles); };
+
+    std::byte* const first =
+        state_ + insert_zeros(team.league_rank(), shape_.same_in_all_tiles) * sizeof(Complex<Real>);
 
     Block block;
-    block.label = shape.rank_label | (std::uint64_t(team.league_rank()) << shape.block_bits | thread) << lane_label;
-    const std::uint32_t written = block.where({shape.unwritten, 0, 0, false});
-    Block::walk(tile_address() | shape.load.of_block(thread), shape.load.slot, [&](int i, std::uint64_t address) {
-      block.x[i] = (written >> i & 1) != 0 ? load_aligned<Complex<Real>>(state + address) : Complex<Real>{};
-    });
+    block.label = shape_.rank_label | (std::uint64_t(team.league_rank()) << shape_.block_bits | thread) << lane_label;
+    load(block, first + shape_.load.of_block(thread));
 
-    ProgramReader reader{page};
-    std::uint32_t page_start = 0;
+    shared.destinations[thread] = first + shape_.store.of_block(thread);
+
+    ProgramReader reader{};
+
     TESSERA_NO_UNROLL
     for (Operation request = Operation::next_page; request != Operation::end;
          request = interpret<Real>(reader, block)) {
       if (request == Operation::next_stage) {
-        change_stage(team, reader, scratch, block);
+        change_stage(team, reader, reinterpret_cast<std::byte*>(shared.tile), block);
         continue;
       }
+      const int page_start = reader.at == nullptr ? 0 : reader.peek<Instruction>(-1).count() * page_lines;
       if (page_start > 0) team.team_barrier();
-      const auto lines = static_cast<int>(Kokkos::min(program_bytes - page_start, +page_bytes) / sizeof(Line));
-      tessera::detail::share_out(team, lines, [&](int i) {
-        reinterpret_cast<Line*>(page)[i] = reinterpret_cast<const Line*>(program + page_start)[i];
-      });
+      tessera::detail::share_out(team, Kokkos::min(program_lines_ - page_start, +page_lines),
+                                 [&](int i) { shared.page[i] = program_[page_start + i]; });
       team.team_barrier();
-      page_start += page_bytes;
-      reader.at = page;
-    }
 
-    Block::walk(tile_address() | shape.store.of_block(thread), shape.store.slot,
-                [&](int i, std::uint64_t address) { store_aligned(state + address, block.x[i]); });
+      reader.at = reinterpret_cast<const std::byte*>(shared.page);
+    }
+    walk_state(shared.destinations[thread], shape_.store, [&](int i, std::byte* at) { store_global(at, block.x[i]); });
   }
 
  private:
+  using Block = RegisterBlock<Real>;
+  using Line = Record<Vec<std::uint32_t, 4>>;
+  static constexpr int page_lines = page_bytes / sizeof(Line);
+
+  struct Shared {
+    Line tile[(scratch_word << (max_slots + max_block_bits)) / sizeof(Line)];
+    Line page[page_lines];
+    std::byte* destinations[1 << max_block_bits];  ///< Worked out while the loads are under way.
+  };
+
+  TESSERA_INLINE static void store_global(std::byte* at, const Complex<Real>& value) {
+#ifdef __CUDA_ARCH__
+    __builtin_assume(__isGlobal(at));
+#endif
+    store_aligned(at, value);
+  }
+
+  template <class Body>
+  TESSERA_INLINE static void walk_state(std::byte* start, const TileMap<std::uint64_t>& map, const Body& body) {
+    Block::walk(
+        start, [&](std::byte* at, int slot, bool up) { return up ? at + map.slot[slot] : at - map.slot[slot]; }, body);
+  }
+
+  TESSERA_INLINE void load(Block& block, std::byte* start) const {
+    if (shape_.unwritten == 0)
+      return walk_state(start, shape_.load,
+                        [&](int i, const std::byte* at) { block.x[i] = load_aligned<Complex<Real>>(at); });
+    const std::uint32_t written = block.where({shape_.unwritten, 0, 0, false});
+    walk_state(start, shape_.load, [&](int i, const std::byte* at) {
+      block.x[i] = (written >> i & 1) != 0 ? load_aligned<Complex<Real>>(at) : Complex<Real>{};
+    });
+  }
+
   /// A thread writes where it read last, so it need not wait before it writes.
   TESSERA_INLINE static void change_stage(const tessera::detail::Team& team, ProgramReader& reader, std::byte* scratch,
                                           Block& block) {
     using Map = TileMap<std::uint32_t>;
     const ProgramReader maps = reader.skip<Map>(2);
-    // Reading the maps after each barrier keeps the compiler from holding all the offsets in registers.
+    const std::uint32_t starts[] = {maps.peek<Map>(0).of_block(team.team_rank()),
+                                    maps.peek<Map>(1).of_block(team.team_rank())};
+    // Reading the map after each barrier keeps the compiler from holding all the offsets in registers.
+    const auto walk = [&](int which, const auto& body) {
+      const auto of_slot = maps.peek<Map>(which).slot;
+      Block::walk(starts[which], [&](std::uint32_t offset, int slot, bool) { return offset ^ of_slot[slot]; }, body);
+    };
     const auto carry = [&](const auto& part) {
       using Word = std::remove_reference_t<decltype(part(0))>;
-      const Map from = maps.peek<Map>(0);
-      Block::walk(from.of_block(team.team_rank()), from.slot,
-                  [&](int i, std::uint32_t offset) { store_aligned(scratch + offset, part(i)); });
+      walk(0, [&](int i, std::uint32_t offset) { store_aligned(scratch + offset, part(i)); });
       team.team_barrier();
-      const Map to = maps.peek<Map>(1);
-      Block::walk(to.of_block(team.team_rank()), to.slot,
-                  [&](int i, std::uint32_t offset) { part(i) = load_aligned<Word>(scratch + offset); });
+      walk(1, [&](int i, std::uint32_t offset) { part(i) = load_aligned<Word>(scratch + offset); });
     };
     if constexpr (sizeof(Complex<Real>) == scratch_word) {
       carry([&](int i) -> Complex<Real>& { return block.x[i]; });
@@ -176,6 +227,11 @@ struct TileTeams {
       carry([&](int i) -> Real& { return block.x[i].im; });
     }
   }
+
+  PassShape shape_;  ///< With its maps in bytes.
+  std::byte* state_;
+  const Line* program_;
+  int program_lines_;
 };
 
 }  // namespace tessera::quantum

@@ -34,7 +34,7 @@ struct DenseProduct {
 
   TESSERA_INLINE void operator()(const tessera::detail::Team& team) const {
     auto* const x =
-        static_cast<Amplitudes*>(team.team_scratch(scratch_level)
+        static_cast<Amplitudes*>(team.team_scratch(+scratch_level)
                                      .get_shmem_aligned(rows * team_vectors * sizeof(Amplitudes), sizeof(Amplitudes)));
     const int row_step = Kokkos::max(1, team.team_size() / team_vectors), my_row = team.team_rank() / team_vectors;
     const auto for_each_vector = [&](const auto& body) {

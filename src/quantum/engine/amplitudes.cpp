@@ -3,6 +3,7 @@
 #include <tessera/quantum/engine/amplitudes.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 namespace tessera::quantum::engine {
@@ -27,13 +28,12 @@ void append(std::vector<std::byte>& bytes, const T& value) {
 /// Appends the tables of the BitMap that turns bit i into images[i], and 0 into `constant`. Returns their number.
 int append_bit_map(std::vector<std::byte>& bytes, const std::vector<std::uint64_t>& images,
                    std::uint64_t constant = 0) {
-  const int tables = static_cast<int>(images.size() / 8 + 1);
-  for (int table = 0; table < tables; ++table) {
-    for (unsigned byte = 0; byte < 256; ++byte) {
-      std::uint64_t image = constant;
-      for (const int k : Members(byte)) image |= 8 * table + k < std::ssize(images) ? images[8 * table + k] : 0;
-      append(bytes, image);
-    }
+  const int bits = static_cast<int>(images.size()), tables = bits / 8 + 1;
+  for (int first = 0; first <= bits; first += 8) {
+    std::array<std::uint64_t, 256> table{constant};
+    for (unsigned byte = 1; byte < 1U << std::min(8, bits - first); ++byte)
+      table[byte] = table[byte & (byte - 1)] | images[first + std::countr_zero(byte)];
+    append(bytes, table);
   }
   return tables;
 }

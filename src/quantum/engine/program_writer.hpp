@@ -46,7 +46,7 @@ class ProgramWriter {
     const std::size_t left = page_bytes - bytes_.size() % page_bytes;
     if (on_gpu && left < most_besides_terms + instruction.count() * sizeof(Record<Term<double>>)) {
       const std::size_t next_page = bytes_.size() + left;
-      put_record(Instruction::make(Operation::next_page));
+      put_record(Instruction::make(Operation::next_page, 0, 0, next_page / page_bytes));
       bytes_.resize(next_page);
     }
     put_record(instruction);

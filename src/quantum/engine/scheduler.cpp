@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <utility>
 
 namespace tessera::quantum::engine {
 namespace {
@@ -24,7 +25,10 @@ void keep_best(std::vector<T>& list, std::size_t most) {
 
 Scheduler::Scheduler(std::span<const Footprint> footprints, std::vector<int> nodes, const StepLimits& limits)
     : footprints_(footprints), nodes_(std::move(nodes)), limits_(limits), by_size_(limits.wires + 1) {
-  for (const int node : nodes_) targets_ |= footprints_[node].targets;
+  for (std::size_t k = 0; k < nodes_.size(); ++k) {
+    targets_ |= footprints_[nodes_[k]].targets;
+    for (const int wire : Members(footprints_[nodes_[k]].targets)) end_of_use_[wire] = k + 1;
+  }
   progress_.last = limits.before;
   progress_.zero = limits.zero;
   beam_ = {progress_};
@@ -71,6 +75,15 @@ int Scheduler::advance(Progress& progress, QubitSet wires, std::vector<int>* tak
   skipped.insert(skipped.end(), progress.skipped.begin() + of_skipped, progress.skipped.end());
   progress.skipped = std::move(skipped);
   progress.unseen += visited - of_skipped;
+  // Room that is left holds on to wires of the step before that have work to come, so that they stay within reach.
+  const auto hold = [&](QubitSet needed) {
+    for (const int wire : Members(needed & progress.last & ~progress.zero & ~wires))
+      if (count(wires) < limits_.wires) wires |= bit(wire);
+  };
+  if (limits_.new_wires < limits_.wires && count(wires) < limits_.wires) {
+    for (const int node : progress.skipped) hold(footprints_[node].targets);
+    for (const int wire : Members(progress.last)) hold(end_of_use_[wire] > progress.unseen ? bit(wire) : 0);
+  }
   progress.last = wires;
   progress.zero &= ~wires;
   progress.started = true;
@@ -114,7 +127,7 @@ void Scheduler::grow(const Progress& progress, int most_zeros, std::vector<Choic
   std::vector<Choice> pairs;
   by_size_[0] = {{0, 0}};
   for (std::vector<Choice>& sets : by_size_) {
-    keep_best(sets, limits_.width);
+    keep_best(sets, getenv("IW") && limits_.wires > 7 ? atoi(getenv("IW")) : limits_.width);
     for (const Choice& set : sets) {
       QubitSet singles = 0;
       pairs.clear();
@@ -166,9 +179,12 @@ bool Scheduler::search_deeper() {
       next.ahead.push_back(choice.wires);
     }
   }
-  std::ranges::stable_sort(longer, std::greater(), &Progress::score);
+  std::vector<Progress*> ranked;
+  for (Progress& next : longer) ranked.push_back(&next);
+  std::ranges::sort(ranked, {}, [](const Progress* next) { return std::pair(-next->score, next); });
   beam_.clear();
-  for (Progress& next : longer) {
+  for (Progress* const candidate : ranked) {
+    Progress& next = *candidate;
     const auto same = [&](const Progress& kept) { return kept.unseen == next.unseen && kept.skipped == next.skipped; };
     if (std::ssize(beam_) < limits_.width && std::ranges::none_of(beam_, same)) beam_.push_back(std::move(next));
   }
@@ -184,14 +200,16 @@ std::optional<Step> Scheduler::next() {
   } else if (limits_.width == 1 && progress_.zero == 0) {
     for (const Choice& only : choices(progress_)) step.wires = only.wires;
   } else {
-    while (std::ssize(beam_[0].ahead) < limits_.depth && search_deeper()) continue;
+    // The search starts shallow, so that the device soon has work, and gains a step with each that it returns.
+    depth_ = std::min(limits_.depth, depth_ + 1);
+    while (std::ssize(beam_[0].ahead) < depth_ && search_deeper()) continue;
     if (!beam_[0].ahead.empty()) step.wires = beam_[0].ahead[0];
   }
   const bool may_be_empty = targets_ == 0 || (!progress_.started && limits_.not_first != 0);
   if (step.wires == 0 && !may_be_empty) return {};
   advance(progress_, step.wires, &step.nodes);
-  std::erase_if(beam_,
-                [&](const Progress& partial) { return partial.ahead.empty() || partial.ahead[0] != step.wires; });
+  const QubitSet chosen = std::exchange(step.wires, progress_.last);
+  std::erase_if(beam_, [&](const Progress& partial) { return partial.ahead.empty() || partial.ahead[0] != chosen; });
   for (Progress& partial : beam_) partial.ahead.erase(partial.ahead.begin());
   if (beam_.empty() && (limits_.width > 1 || progress_.zero != 0)) beam_ = {progress_};
 

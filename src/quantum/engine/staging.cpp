@@ -18,6 +18,15 @@ WireList reversed(WireList list) {
   return list;
 }
 
+/// Distinct nonzero numbers of `bits` bits, any few of which are nearly always independent under exclusive or: the
+/// powers of x modulo a primitive polynomial. The first are the powers of two.
+std::uint32_t bank_number(int k, int bits) {
+  const std::uint32_t polynomial = 1U << bits | (bits == 5 ? 5 : 3);
+  std::uint32_t power = 1;
+  for (; k > 0; --k) power = power << 1 ^ (power >> (bits - 1) != 0 ? polynomial : 0);
+  return power;
+}
+
 void map_scratch(Stage& stage, const Offsets& offset) {
   for (int k = 0; k < stage.slots.size(); ++k) stage.scratch.slot[k] = offset[stage.slots[k]];
   for (int k = 0; k < stage.blocks.size(); ++k) stage.scratch.block[k] = offset[stage.blocks[k]];
@@ -40,14 +49,12 @@ std::vector<Step> steps_of(const Tiling& tiling, std::span<const Footprint> foot
 /// On a GPU the first stage loads and the last one stores, so in these the low address bits count threads.
 Staging stage_for_teams(const Tiling& tiling, std::span<const Footprint> footprints, std::vector<int> nodes,
                         const WireList& tile, const Handover& handover) {
-  // Half a warp reaches 16 banks if its four wires have independent bank numbers. With the powers of a generator of
-  // GF(16) as these, any seven wires nearly always include such four.
+  // Half a warp reaches all 16 banks if its four wires have independent bank numbers.
   constexpr int bank_bits = 4;
   Offsets bank{}, offset{};
-  for (unsigned k = 0, power = 1; const int wire : tile) {
-    bank[wire] = power;
-    offset[wire] = (power | 1U << k++) * scratch_word;
-    power = power << 1 ^ (power >= 8 ? 0b10011 : 0);
+  for (int k = 0; const int wire : tile) {
+    bank[wire] = bank_number(k, bank_bits);
+    offset[wire] = (bank[wire] | 1U << k++) * scratch_word;
   }
   // Adds to `threads` from `candidates`, first those whose banks are independent of the ones that it has.
   const auto add_threads = [&](WireList& threads, const WireList& candidates, QubitSet allowed, int size) {
@@ -84,6 +91,7 @@ Staging stage_for_teams(const Tiling& tiling, std::span<const Footprint> footpri
     add_threads(stage.blocks, tile, ~step.wires, tiling.blocks());
     stage.slots = in_order_of_use(footprints, step.nodes, step.wires);
     stage.slots.fill(tile, ~stage.blocks.set());
+
     stage.nodes = std::move(step.nodes);
     map_scratch(stage, offset);
   }
@@ -100,7 +108,10 @@ Staging stage_for_cores(const Tiling& tiling, std::span<const Footprint> footpri
                         const WireList& tile, const Handover& handover) {
   Offsets offset{};
   WireList lanes = first_of(tile, tiling.lanes);
-  for (int k = tiling.lanes; k < tile.size(); ++k) offset[tile[k]] = 1U << (k - tiling.lanes);
+  // Whichever wires are slots, a block then spreads over the sets of the first-level cache, which repeat every 4 KB.
+  constexpr std::uint32_t vector_bytes = 2 * sizeof(Wide<double>);
+  for (int k = 0; k < tile.size() - tiling.lanes; ++k)
+    offset[tile[tiling.lanes + k]] = (bank_number(k, std::countr_zero(4096 / vector_bytes)) | 1U << k) * vector_bytes;
 
   Staging staging;
   // `slots` has the wires to be slots at the end of the stage. Those in lanes trade places with the first `spare` ones.
