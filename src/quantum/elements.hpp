@@ -21,7 +21,7 @@ std::vector<Amplitude> read_diagonal(Workspace& workspace, Register& rho, QubitS
 /// Independent normal numbers, which depend on the seed alone.
 void fill_normal(Register& psi, std::uint64_t seed);
 /// Overwrites `rho` with the density matrix of the `kept` qubits of a statevector (`pure`) or density matrix.
-void trace_out(Workspace& workspace, Register& source, bool pure, QubitSet kept, Register& rho);
+void trace_out(Workspace& workspace, Register& whole, bool pure, QubitSet kept, Register& rho);
 /// <psi|rho|psi>
 double sandwich(Workspace& workspace, Register& rho, Register& psi);
 

@@ -18,7 +18,7 @@ template <class Work>
 void for_each_local_part(Register& other, Words words, Register& ket, const Work& work) {
   const int local_qubits = ket.layout().local_qubits;
   const auto take = [&](const auto& wanted) {
-    const auto rest = std::ranges::stable_partition(words, std::not_fn(wanted));
+    const auto rest = std::ranges::partition(words, std::not_fn(wanted));
     Words taken(rest.begin(), rest.end());
     words.erase(rest.begin(), rest.end());
     return taken;
@@ -99,7 +99,7 @@ void run_passes(Workspace& workspace, Register& other, bool other_is_zero, const
 std::vector<double> real_brackets(Workspace& workspace, Register& bra, Words words, int sums, Register& ket) {
   std::vector<double> totals(sums);
   const int rows = team_count(ket) * team_size / warp_size;
-  std::ranges::stable_sort(words, {}, &Word::sum);
+  std::ranges::sort(words, {}, &Word::sum);
   auto next = words.begin();
   for (int first = 0; first < sums; first += sums_at_once) {
     const int batch = std::min(sums_at_once, sums - first);

@@ -63,7 +63,7 @@ void add_entries(std::vector<Entry>& entries, const Word& word, int x, const Pau
 
 /// Returns how many groups the entries make.
 int add_groups(PauliPlan& plan, std::vector<Entry>& entries, bool symmetric) {
-  std::ranges::stable_sort(entries, {}, &Entry::pattern);
+  std::ranges::sort(entries, {}, &Entry::pattern);
   int groups = 0, halved = 0;
   for (auto entry = entries.begin(); entry != entries.end(); ++entry) {
     if (entry == entries.begin() || entry->group() != entry[-1].group()) {
@@ -90,7 +90,7 @@ int add_groups(PauliPlan& plan, std::vector<Entry>& entries, bool symmetric) {
 PauliPlan plan_passes(Words words, int local_qubits, bool symmetric) {
   const int tile_bits = std::clamp(local_qubits, strip_bits + held_bits, pauli_tile_bits);
   // In ascending order, neighbouring masks share bits, so a subspace that some span contains many others.
-  std::ranges::stable_sort(words, {}, &Word::x);
+  std::ranges::sort(words, {}, &Word::x);
   std::vector<std::span<const Word>> left, taken;
   for (auto first = words.begin(); first != words.end(); first += std::ssize(left.back()))
     left.emplace_back(first, std::ranges::upper_bound(first, words.end(), first->x, {}, &Word::x));

@@ -30,7 +30,7 @@ std::size_t locate(std::span<const double> table, double& target) {
 
 /// Re Tr(H rho) for each sum H. Tr(Z^z X^x rho) is the sum of (-1)^(i . z) rho[i ^ x, i].
 std::vector<double> real_traces(detail::Workspace& workspace, detail::Words words, int sums, Register& rho) {
-  std::ranges::stable_sort(words, {}, &detail::Word::x);
+  std::ranges::sort(words, {}, &detail::Word::x);
   std::vector<double> totals(sums);
   std::vector<Amplitude> traces;
   for (auto word = words.begin(); word != words.end(); ++word) {

@@ -17,7 +17,7 @@ std::vector<std::uint64_t> bits_of(const std::vector<Outcome>& outcomes) {
 std::vector<std::uint64_t> plain_likeliest(const std::vector<double>& table, std::size_t most) {
   std::vector<std::uint64_t> order(table.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](std::uint64_t bits) { return table[bits]; });
+  std::ranges::sort(order, {}, [&](std::uint64_t bits) { return std::pair(-table[bits], bits); });
   order.resize(std::min(most, order.size()));
   return order;
 }
