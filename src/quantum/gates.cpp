@@ -50,7 +50,7 @@ Gate phase(int qubit, Angle angle) { return global_phase(angle).controlled(qubit
 
 Gate cx(int control, int target) { return x(target).controlled(control); }
 Gate cz(int control, int target) { return z(target).controlled(control); }
-Gate swap(int first, int second) {
+Gate swap(int first, int second) {  // NOLINT(bugprone-exception-escape): the gate, not std::swap
   set_of(first, second);
   return {Gate::Swap{first, second}};
 }

@@ -128,6 +128,7 @@ inline Gate random_gate(int qubits, int kind, Generator& random, int most_contro
   std::vector<int> order(qubits);
   std::iota(order.begin(), order.end(), 0);
   std::shuffle(order.begin(), order.end(), random);
+  const auto any_set = [&] { return random() & first_qubits(qubits); };
   const auto first = [&](int count) { return std::vector<int>(order.begin(), order.begin() + count); };
   const int a = order[0], b = order[1 % qubits], some = 1 + below(std::min(qubits, most_targets));
   Gate gate = [&] {
@@ -147,9 +148,9 @@ inline Gate random_gate(int qubits, int kind, Generator& random, int most_contro
       case 6:
         return gates::global_phase(angle());
       case 7:
-        return gates::rotation({random() & random() & first_qubits(qubits), random() & first_qubits(qubits)}, angle());
+        return gates::rotation({any_set() & ~any_set(), any_set()}, angle());
       case 8:
-        return gates::rotation({0, random() & first_qubits(qubits)}, angle());
+        return gates::rotation({0, any_set()}, angle());
       case 9:
         return gates::matrix(first(some), random_unitary(some, random));
       case 10: {

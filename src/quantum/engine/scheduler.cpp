@@ -11,6 +11,10 @@ namespace {
 /// How many nodes with targets a step looks past, for each wire that it may hold.
 constexpr int reach_per_wire = 64;
 
+/// More sets of each size than this find no better steps.
+constexpr int widest_growth = 8;
+constexpr int first_width = 4;
+
 template <class T>
 void keep_best(std::vector<T>& list, std::size_t most) {
   if (most == 1 && !list.empty()) list[0] = std::ranges::max(list);
@@ -109,7 +113,7 @@ std::vector<Scheduler::Choice> Scheduler::choices(const Progress& progress) {
 
   std::vector<Choice> found;
   grow(progress, limits_.wires, found);
-  keep_best(found, limits_.width);
+  keep_best(found, width_);
   // Steps that leave some wires at 0 do less, but cost much less.
   const int zeros = count(progress.zero);
   for (int most = zeros == 0 || found.empty() ? 0 : count(found[0].wires & progress.zero); most > 0;) {
@@ -127,7 +131,7 @@ void Scheduler::grow(const Progress& progress, int most_zeros, std::vector<Choic
   std::vector<Choice> pairs;
   by_size_[0] = {{0, 0}};
   for (std::vector<Choice>& sets : by_size_) {
-    keep_best(sets, getenv("IW") && limits_.wires > 7 ? atoi(getenv("IW")) : limits_.width);
+    keep_best(sets, std::min(width_, widest_growth));
     for (const Choice& set : sets) {
       QubitSet singles = 0;
       pairs.clear();
@@ -186,7 +190,7 @@ bool Scheduler::search_deeper() {
   for (Progress* const candidate : ranked) {
     Progress& next = *candidate;
     const auto same = [&](const Progress& kept) { return kept.unseen == next.unseen && kept.skipped == next.skipped; };
-    if (std::ssize(beam_) < limits_.width && std::ranges::none_of(beam_, same)) beam_.push_back(std::move(next));
+    if (std::ssize(beam_) < width_ && std::ranges::none_of(beam_, same)) beam_.push_back(std::move(next));
   }
   return true;
 }
@@ -200,9 +204,10 @@ std::optional<Step> Scheduler::next() {
   } else if (limits_.width == 1 && progress_.zero == 0) {
     for (const Choice& only : choices(progress_)) step.wires = only.wires;
   } else {
-    // The search starts shallow, so that the device soon has work, and gains a step with each that it returns.
-    depth_ = std::min(limits_.depth, depth_ + 1);
-    while (std::ssize(beam_[0].ahead) < depth_ && search_deeper()) continue;
+    // The search stays narrow until the device has whole steps to work on.
+    const bool device_is_busy = count(progress_.zero) <= 1 && ++full_steps_ > 2;
+    width_ = device_is_busy ? limits_.width : std::min(limits_.width, first_width);
+    while (std::ssize(beam_[0].ahead) < limits_.depth && search_deeper()) continue;
     if (!beam_[0].ahead.empty()) step.wires = beam_[0].ahead[0];
   }
   const bool may_be_empty = targets_ == 0 || (!progress_.started && limits_.not_first != 0);

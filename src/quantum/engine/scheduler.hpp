@@ -66,7 +66,7 @@ class Scheduler {
   StepLimits limits_;
   QubitSet targets_ = 0;
   std::array<std::size_t, max_qubits> end_of_use_{};  ///< Past the last of `nodes_` that has each wire as a target.
-  int depth_ = getenv("D0") ? atoi(getenv("D0")) : 2;
+  int width_ = 1, full_steps_ = 0;
   Progress progress_;
   std::vector<Progress> beam_;
   std::vector<Choice> cones_;

@@ -3,14 +3,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
 
 namespace tessera::quantum::engine {
-
-static int knob(const char* name, int value) {
-  const char* v = std::getenv(name);
-  return v ? std::atoi(v) : value;
-}
 
 Tiling Tiling::choose(int local, const StateOptions& options, int threads) {
   const bool single = options.precision == Precision::fp32;
@@ -20,25 +14,26 @@ Tiling Tiling::choose(int local, const StateOptions& options, int threads) {
   const int smallest = on_gpu ? max_slots : tiling.lanes + 2, largest = tiling.lanes + max_slots + max_block_bits;
   tiling.stored = std::max(local, smallest);
 
+  const int thread_bits = static_cast<int>(std::bit_width(threads - 1U));
   int tile = largest;
   if (!on_gpu) {
     // 512 KB stay in a core's second-level cache. Smaller states get smaller tiles, to have one for each thread.
-    const int cached = knob("TILE", single ? 16 : 15);
-    tile = std::clamp(local - static_cast<int>(std::bit_width(threads - 1U)), cached - 4, cached);
+    const int cached = single ? 16 : 15;
+    tile = std::clamp(local - thread_bits, cached - 4, cached);
   }
   if (options.tile_qubits != 0) tile = options.tile_qubits;
   tiling.tile = std::clamp(tile, smallest, std::min(largest, tiling.stored));
   tiling.slots = std::min(max_slots, tiling.tile - tiling.lanes);
 
-  const int line = knob("LOW", (single ? 4 : 3) + (on_gpu ? 0 : 1));
+  const int line = (single ? 4 : 3) + (on_gpu ? 0 : 1);
   tiling.low =
       std::max(tiling.lanes, tiling.tile == tiling.stored ? 0 : std::min(line, tiling.tile - (on_gpu ? max_slots : 2)));
 
-  // A search may take about as long as the passes that it runs beside.
-  const int effort = std::clamp(local - (on_gpu ? 24 : 22), 0, 6);
-  tiling.pass_width = knob("PW", 1 << effort * 2 / 3);
-  tiling.pass_depth = knob("PD", 1 + effort);
-  tiling.stage_width = knob("SW", 1 << effort / 2);
+  // The search for passes gets more time the longer they take.
+  const int effort = std::clamp(local - (on_gpu ? 24 : 18 + thread_bits), 0, 6);
+  tiling.pass_width = 1 << effort * 2 / 3;
+  tiling.pass_depth = 1 + std::min(effort, 5);
+  tiling.stage_width = 1 << std::min(effort / 2, 2);
   return tiling;
 }
 
