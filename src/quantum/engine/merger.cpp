@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numbers>
 #include <numeric>
+#include <optional>
 
 namespace tessera::quantum::engine {
 namespace {
@@ -33,6 +34,13 @@ bool is_unitary(const SmallMatrix<N>& u) {
 }
 
 bool is_dense(const Matrix2& u) { return !is_diagonal(u) && !is_antidiagonal(u); }
+
+bool is_scalar(const Matrix2& u) { return is_diagonal(u) && negligible(u[0][0] - u[1][1]); }
+
+bool alike(const Matrix2& a, const Matrix2& b) {
+  const auto difference = Matrix2::from([&](int i, int j) { return a[i][j] - b[i][j]; });
+  return is_diagonal(difference) && is_antidiagonal(difference);
+}
 
 /// Bit 4 i + j is set if entry (i, j) is not zero.
 unsigned pattern_of(const Matrix4& matrix) {
@@ -76,6 +84,21 @@ Matrix2 unitary_along(Amplitude x, Amplitude y) {
   return {{{x / length, y / length}, {-std::conj(y) / length, std::conj(x) / length}}};
 }
 
+/// The unitary whose rows are the left eigenvectors of another.
+Matrix2 into_eigenbasis(const Matrix2& u) {
+  const Amplitude half = (u[0][0] - u[1][1]) / 2.0, root = std::sqrt(half * half + u[0][1] * u[1][0]);
+  return unitary_along((root * std::conj(half)).real() < 0 ? half - root : half + root, u[0][1]);
+}
+
+/// The node as factors by a parity, if it is such, and none of `wires` controls it.
+std::optional<Factors> by_parity(const Node& node, QubitSet wires) {
+  if (const auto* factors = std::get_if<Factors>(&node); factors != nullptr && (factors->controls.wires & wires) == 0)
+    return *factors;
+  const auto* joint = std::get_if<JointPhases>(&node);
+  if (joint == nullptr || !alike(joint->table, flip * joint->table * flip)) return {};
+  return Factors{{}, bit(joint->first) | bit(joint->second), joint->table[0][0], joint->table[0][1]};
+}
+
 }  // namespace
 
 Merger::Merger(int qubits) : wires_(qubits) {
@@ -92,6 +115,7 @@ void Merger::clear() {
   batch_.nodes.clear();
   batch_.footprints.clear();
   std::iota(batch_.wire_of_qubit.begin(), batch_.wire_of_qubit.end(), 0);
+  just_rotated_ = 0;
   empty_ = true;
 }
 
@@ -275,6 +299,37 @@ void Merger::emit_run(int first, int second, Matrix4 run, bool unitary) {
 
 void Merger::emit_selected(int selector, int target, Matrix2 if_zero, Matrix2 if_one) {
   if (settle(selector)) std::swap(if_zero, if_one);
+  const bool turns_if_one = is_scalar(if_zero);
+  const Matrix2& turn = turns_if_one ? if_one : if_zero;
+  if (!(turns_if_one || is_scalar(if_one)) || !is_dense(turn)) return emit_either(selector, target, if_zero, if_one);
+
+  // Controlled rotations about one axis are phases in its eigenbasis. Going there pays only for several in a row.
+  if (!emit_as_phases(selector, target, if_zero, if_one)) {
+    const bool in_a_row = contains(just_rotated_, target) && !is_dense(wires_[target].waiting);
+    if (in_a_row) change_basis(target, into_eigenbasis(turn));
+    if (!in_a_row || !emit_as_phases(selector, target, if_zero, if_one)) emit_either(selector, target, if_zero, if_one);
+  }
+  just_rotated_ |= bit(target);
+}
+
+bool Merger::emit_as_phases(int selector, int target, const Matrix2& if_zero, const Matrix2& if_one) {
+  const Matrix2& waiting = wires_[target].waiting;
+  const Matrix2 ahead[] = {adjoint(waiting) * if_zero * waiting, adjoint(waiting) * if_one * waiting};
+  if (!is_diagonal(ahead[0]) || !is_diagonal(ahead[1])) return false;
+  // The rounding of one basis would otherwise add up over all the gates that share it.
+  const auto phase = [&](int i, int j) { return ahead[i][j][j] / std::sqrt(std::norm(ahead[i][j][j])); };
+  emit(JointPhases{selector, target, Matrix2::from(phase)}, {0, bit(selector) | bit(target)});
+  return true;
+}
+
+void Merger::change_basis(int wire, const Matrix2& into) {
+  Matrix2& waiting = wires_[wire].waiting;
+  waiting = into * waiting;
+  settle(wire);
+  waiting = adjoint(into) * waiting;
+}
+
+void Merger::emit_either(int selector, int target, const Matrix2& if_zero, const Matrix2& if_one) {
   Matrix2& waiting = wires_[target].waiting;
   const Mixing both{target, selector, {if_zero * waiting, if_one * waiting}};
   if (is_dense(both.matrices[0]) && is_dense(both.matrices[1])) {
@@ -293,7 +348,54 @@ void Merger::emit_controlled(Controls controls, int target, const Matrix2& matri
   const Matrix2& waiting = wires_[target].waiting;
   const Matrix2 u = adjoint(waiting) * matrix * waiting;
   if (is_diagonal(u)) return emit(Factors{controls, bit(target), u[0][0], u[1][1]}, {0, controls.wires | bit(target)});
-  emit(Single{controls, target, u}, {bit(target), controls.wires});
+  const Single node{controls, target, u};
+  if (count(controls.wires) == 1 && is_antidiagonal(u) && fold_back(node)) return;
+  emit(node, {bit(target), controls.wires});
+}
+
+bool Merger::fold_back(const Single& flipping) {
+  // Further than the longest ladder, and near enough to keep merging linear in the gates.
+  constexpr std::ptrdiff_t reach = 2 * std::ptrdiff_t{max_qubits};
+  auto& [nodes, footprints, wire_of_qubit] = batch_;
+  const QubitSet target = bit(flipping.target), control = flipping.controls.wires, both = target | control;
+  const std::ptrdiff_t end = std::ssize(nodes);
+  std::ptrdiff_t last = end - 1;
+  for (; last >= 0 && (footprints[last].targets & both) == 0; --last)
+    if (end - last > reach || ((footprints[last].reads & target) != 0 && !by_parity(nodes[last], both))) return false;
+  if (last < 0 || footprints[last] != Footprint{target, control}) return false;
+
+  const int value = flipping.controls.values != 0 ? 1 : 0;
+  bool cancels = false;
+  if (auto* mixing = std::get_if<Mixing>(&nodes[last])) {
+    mixing->matrices[value] = flipping.matrix * mixing->matrices[value];
+    if (alike(mixing->matrices[0], mixing->matrices[1])) {
+      mixing->selector = -1;
+      footprints[last].reads = 0;
+    }
+  } else {
+    const Single& earlier = std::get<Single>(nodes[last]);
+    if (earlier.controls.values != flipping.controls.values || !is_antidiagonal(earlier.matrix)) return false;
+    const Matrix2 left = flipping.matrix * earlier.matrix;
+    cancels = alike(left, unit);
+    nodes[last] = JointPhases{std::countr_zero(control), flipping.target,
+                              Matrix2::from([&](int i, int j) { return i == value ? left[j][j] : 1.0; })};
+    footprints[last] = {0, both};
+  }
+
+  for (std::ptrdiff_t k = last + 1; k < end; ++k) {
+    if (const auto factors = (footprints[k].reads & target) != 0 ? by_parity(nodes[k], both) : std::nullopt) {
+      Factors passed = *factors;
+      passed.parity ^= control;
+      if (value == 0) std::swap(passed.even, passed.odd);
+      nodes[k] = passed;
+      footprints[k].reads ^= control;
+    }
+  }
+  if (cancels) {
+    nodes.erase(nodes.begin() + last);
+    footprints.erase(footprints.begin() + last);
+  }
+  return true;
 }
 
 void Merger::emit_keeping_parity(int first, int second, const Matrix4& run) {
@@ -333,6 +435,7 @@ void Merger::emit_dense(int first, int second, const Matrix4& u) {
 }
 
 void Merger::emit(Node node, Footprint footprint) {
+  just_rotated_ &= ~(footprint.targets | footprint.reads);
   batch_.nodes.push_back(node);
   batch_.footprints.push_back(footprint);
 }
