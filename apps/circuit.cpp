@@ -56,10 +56,10 @@ Report::Named<double> keyed(const char* pattern, const std::vector<std::string>&
   return entries;
 }
 
-void add_for_programs(Report& report, const quantum::RunResult& result, const std::vector<std::string>& observables) {
+void add_for_programs(Report& report, quantum::RunResult result, const std::vector<std::string>& observables) {
   if (result.exact) report.add("probabilities", result.probabilities);
   report.add("p_one", result.p_one);
-  if (result.shots > 0) report.add("counts", result.counts);
+  if (result.shots > 0) report.entries.emplace_back("counts", std::move(result.counts));
   report.add("expectations", keyed("{}", observables, result.expectations));
   if (!result.exact) report.add("expectation_errors", keyed("{}", observables, result.expectation_errors));
 }
@@ -119,7 +119,7 @@ Report circuit(CommandLine& line, const Communicator& world) {
   options.on_progress = [&](std::int64_t done, std::int64_t total) {
     if (done < total) progress.show(done, total);
   };
-  const quantum::RunResult result = quantum::run(Execution(), world, program, options);
+  quantum::RunResult result = quantum::run(Execution(), world, program, options);
 
   Report report;
   report.notes = program.notes;
@@ -129,7 +129,7 @@ Report circuit(CommandLine& line, const Communicator& world) {
              std::ranges::find(methods, result.method, [](const auto& entry) { return entry.second; })->first);
   report.add("exact", result.exact);
   if (result.shots > 0) report.add("shots", result.shots);
-  line.json() ? add_for_programs(report, result, observables)
+  line.json() ? add_for_programs(report, std::move(result), observables)
               : add_for_people(report, result, observables, options.top);
   return report;
 }

@@ -266,9 +266,10 @@ Value parse_number(std::string_view text) {
   const char letter = text.size() > 2 && text[0] == '0' ? text[1] | 0x20 : 0;
   const int base = letter == 'x' ? 16 : letter == 'o' ? 8 : letter == 'b' ? 2 : 10;
   std::uint64_t integer = 0;
-  if (const auto [end, error] = std::from_chars(text.begin() + (base == 10 ? 0 : 2), text.end(), integer, base);
-      end == text.end() && error == std::errc())
-    return integer_result(integer, true);
+  if (text.find('.') == std::string_view::npos) {
+    const auto [end, error] = std::from_chars(text.begin() + (base == 10 ? 0 : 2), text.end(), integer, base);
+    if (end == text.end() && error == std::errc()) return integer_result(integer, true);
+  }
 
   double number = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), number);

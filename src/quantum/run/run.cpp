@@ -109,7 +109,7 @@ class Attempt {
       std::ranges::sort(machine_.qubits);
       return {};
     }
-    RunResult result = tally.result();
+    RunResult result = std::move(tally).result();
     result.method = method;
     return result;
   }

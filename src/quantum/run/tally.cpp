@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <utility>
 
 namespace tessera::quantum {
 namespace {
@@ -59,6 +61,16 @@ std::vector<std::pair<std::string, double>> likeliest(const State& state, const 
   return listed;
 }
 
+/// A counting sort: it keeps the order of equals, and N shots have at most sqrt(2 N) different counts.
+void order_by_frequency(decltype(RunResult::counts)& counts) {
+  std::map<std::int64_t, std::size_t, std::greater<>> places;
+  for (const auto& [key, shots] : counts) ++places[shots];
+  for (std::size_t first = 0; auto& [shots, place] : places) place = std::exchange(first, first + place);
+  decltype(RunResult::counts) ordered(counts.size());
+  for (auto& count : counts) ordered[places[count.second]++].swap(count);
+  counts = std::move(ordered);
+}
+
 }  // namespace
 
 double negligible_probability(const State& state) {
@@ -90,10 +102,29 @@ void Tally::add(const State& state, const std::vector<qasm::ResultBit>& bits, st
     if (!options_.shots) return;
   }
   result_.shots += shots;
+  auto& counts = result_.counts;
   if (keys.qubits().empty())
-    counts_[keys(0)] += shots;
+    counts.emplace_back(keys(0), shots);
   else
-    for (const Count& count : state.sample(keys.qubits(), shots, seed)) counts_[keys(count.bits)] += count.shots;
+    for (const Count& count : state.sample(keys.qubits(), shots, seed))
+      counts.emplace_back(keys(count.bits), count.shots);
+  // The outcomes of one branch are distinct and in order already.
+  if (merged_counts_ == 0) merged_counts_ = counts.size();
+  if (counts.size() > 2 * merged_counts_) merge_counts();
+}
+
+void Tally::merge_counts() {
+  auto& counts = result_.counts;
+  if (counts.size() == merged_counts_) return;
+  std::ranges::sort(counts);
+  std::size_t last = 0;
+  for (std::size_t k = 1; k < counts.size(); ++k) {
+    if (counts[k].first == counts[last].first)
+      counts[last].second += counts[k].second;
+    else
+      std::swap(counts[++last], counts[k]);
+  }
+  counts.resize(merged_counts_ = last + 1);
 }
 
 void Tally::add_expectations(const State& state, std::int64_t shots) {
@@ -114,16 +145,14 @@ void Tally::add_expectations(const State& state, std::int64_t shots) {
   }
 }
 
-RunResult Tally::result() const {
-  RunResult result = result_;
-  result.counts.assign(counts_.begin(), counts_.end());
-  std::ranges::sort(result.counts, [](const auto& a, const auto& b) {
-    return std::tie(b.second, a.first) < std::tie(a.second, b.first);
-  });
+RunResult Tally::result() && {
+  merge_counts();
+  RunResult result = std::move(result_);
+  order_by_frequency(result.counts);
   if (result.exact) return result;
 
   const auto shots = static_cast<double>(result.shots);
-  for (const auto& [key, count] : counts_)
+  for (const auto& [key, count] : result.counts)
     for (std::size_t k = 0; k < key.size(); ++k)
       if (key[key.size() - 1 - k] == '1') result.p_one[k] += static_cast<double>(count);
   for (double& ones : result.p_one) ones /= shots;

@@ -41,6 +41,8 @@ void check_counts(const RunResult& result, const Distribution& wanted) {
     total += found[key];
   }
   CHECK(total == shots);
+  CHECK(std::ranges::is_sorted(result.counts, {},
+                               [](const auto& count) { return std::pair(-count.second, count.first); }));
 }
 
 /// Outcomes steer gates, and qubits are used again.
