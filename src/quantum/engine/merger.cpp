@@ -11,6 +11,8 @@ namespace {
 constexpr Amplitude i_unit{0, 1};
 constexpr double root_half = std::numbers::sqrt2 / 2;
 constexpr Matrix2 unit{{{1, 0}, {0, 1}}}, flip{{{0, 1}, {1, 0}}};
+/// How many nodes a fold looks back: past the longest ladder, but few enough to keep merging linear in the gates.
+constexpr std::ptrdiff_t reach = 2 * std::ptrdiff_t{max_qubits};
 
 /// Turns X or Y into Z. The two ways round 1 / sqrt(2) in opposite directions, so that many of them keep the norm.
 Matrix2 change_of_basis(bool from_y, bool back) {
@@ -97,6 +99,14 @@ std::optional<Factors> by_parity(const Node& node, QubitSet wires) {
   const auto* joint = std::get_if<JointPhases>(&node);
   if (joint == nullptr || !alike(joint->table, flip * joint->table * flip)) return {};
   return Factors{{}, bit(joint->first) | bit(joint->second), joint->table[0][0], joint->table[0][1]};
+}
+
+/// What a node with one target and one control or selector does, where the wires that are 1 are `ones`.
+const Matrix2& matrix_at(const Node& node, QubitSet ones) {
+  if (const auto* mixing = std::get_if<Mixing>(&node))
+    return mixing->matrices[contains(ones, mixing->selector) ? 1 : 0];
+  const auto& single = std::get<Single>(node);
+  return (ones & single.controls.wires) == single.controls.values ? single.matrix : unit;
 }
 
 }  // namespace
@@ -349,13 +359,11 @@ void Merger::emit_controlled(Controls controls, int target, const Matrix2& matri
   const Matrix2 u = adjoint(waiting) * matrix * waiting;
   if (is_diagonal(u)) return emit(Factors{controls, bit(target), u[0][0], u[1][1]}, {0, controls.wires | bit(target)});
   const Single node{controls, target, u};
-  if (count(controls.wires) == 1 && is_antidiagonal(u) && fold_back(node)) return;
+  if (count(controls.wires) == 1 && is_antidiagonal(u) && (fold_back(node) || fold_toffoli(node))) return;
   emit(node, {bit(target), controls.wires});
 }
 
 bool Merger::fold_back(const Single& flipping) {
-  // Further than the longest ladder, and near enough to keep merging linear in the gates.
-  constexpr std::ptrdiff_t reach = 2 * std::ptrdiff_t{max_qubits};
   auto& [nodes, footprints, wire_of_qubit] = batch_;
   const QubitSet target = bit(flipping.target), control = flipping.controls.wires, both = target | control;
   const std::ptrdiff_t end = std::ssize(nodes);
@@ -391,11 +399,51 @@ bool Merger::fold_back(const Single& flipping) {
       footprints[k].reads ^= control;
     }
   }
-  if (cancels) {
-    nodes.erase(nodes.begin() + last);
-    footprints.erase(footprints.begin() + last);
-  }
+  if (cancels) erase(last);
   return true;
+}
+
+bool Merger::fold_toffoli(const Single& flipping) {
+  const QubitSet target = bit(flipping.target);
+  QubitSet controls = flipping.controls.wires, changed = 0;
+  std::ptrdiff_t earlier[3];
+  for (std::ptrdiff_t end = std::ssize(batch_.nodes), k = end - 1, found = 0; found < std::ssize(earlier); --k) {
+    if (k < 0 || end - k > reach) return false;
+    const auto [targets, reads] = batch_.footprints[k];
+    if (((targets | reads) & target) != 0) {
+      controls |= reads;
+      if (targets != target || count(reads) != 1 || (reads & changed) != 0) return false;
+      earlier[found++] = k;
+    }
+    changed |= targets;
+  }
+  if (count(controls) != 2) return false;
+
+  const int first = std::countr_zero(controls), second = std::bit_width(controls) - 1;
+  const QubitSet ones[] = {0, bit(first), bit(second), controls};
+  Matrix2 products[4];
+  for (int state = 0; state < 4; ++state) {
+    products[state] = matrix_at(flipping, ones[state]);
+    for (const std::ptrdiff_t k : earlier) products[state] = products[state] * matrix_at(batch_.nodes[k], ones[state]);
+  }
+  for (int special = 0; special < 4; ++special) {
+    const Matrix2& common = products[special ^ 3];
+    const auto rest = [&](int state) { return adjoint(common) * products[state]; };
+    if (!is_scalar(rest(special ^ 1)) || !is_scalar(rest(special ^ 2))) continue;
+    for (const std::ptrdiff_t k : earlier) erase(k);
+    const auto phase = [&](int i, int j) { return i + 2 * j == special ? 1.0 : rest(i + 2 * j)[0][0]; };
+    emit(JointPhases{first, second, Matrix2::from(phase)}, {0, controls});
+    const Matrix2 after = std::exchange(wires_[flipping.target].waiting, unit) * common;
+    emit_controlled({controls, ones[special]}, flipping.target, rest(special));
+    wires_[flipping.target].waiting = after;
+    return true;
+  }
+  return false;
+}
+
+void Merger::erase(std::ptrdiff_t node) {
+  batch_.nodes.erase(batch_.nodes.begin() + node);
+  batch_.footprints.erase(batch_.footprints.begin() + node);
 }
 
 void Merger::emit_keeping_parity(int first, int second, const Matrix4& run) {

@@ -11,7 +11,7 @@ namespace tessera::quantum::engine {
 ///
 /// One-qubit gates wait on their wire for a node that can take them in. Gates in a row on the same two wires are
 /// multiplied into one run, which becomes the cheapest node that its zeros allow. Ladders of CX around a phase
-/// fold into one node without a target.
+/// fold into one node without a target, and the CX of a Toffoli gate into one with two controls.
 class Merger {
  public:
   explicit Merger(int qubits);
@@ -55,6 +55,9 @@ class Merger {
   void emit(Node node, Footprint footprint);
   /// Tries to move a unitary flip with one control into the last node on its target, past factors by parities.
   bool fold_back(const Single& flipping);
+  /// Tries to turn it and the last three nodes on its target into one node with two controls.
+  bool fold_toffoli(const Single& flipping);
+  void erase(std::ptrdiff_t node);
 
   /// Emits what waits on a wire unless it is diagonal or antidiagonal, and returns whether a flip still waits.
   bool settle(int wire);

@@ -24,6 +24,33 @@ Circuit around(const Circuit& outer, const Gate& inner) {
   return circuit;
 }
 
+/// A Toffoli gate in CX and gates on one qubit, if the angle is pi / 4.
+Circuit toffoli(int a, int b, int target, double angle) {
+  using gates::cx, gates::h, gates::phase;
+  return {h(target),
+          cx(b, target),
+          phase(target, -angle),
+          cx(a, target),
+          phase(target, angle),
+          cx(b, target),
+          phase(target, -angle),
+          cx(a, target),
+          phase(b, angle),
+          phase(target, angle),
+          h(target),
+          cx(a, b),
+          phase(a, angle),
+          phase(b, -angle),
+          cx(a, b)};
+}
+
+std::vector<int> shuffled(int qubits, plain::Generator& random) {
+  std::vector<int> order(qubits);
+  std::iota(order.begin(), order.end(), 0);
+  std::shuffle(order.begin(), order.end(), random);
+  return order;
+}
+
 /// Checks circuits from `draw(qubits, random)` as they are, and with stray gates of every kind.
 template <class Draw>
 void check_with_strays(const Draw& draw) {
@@ -67,9 +94,7 @@ TEST_CASE("a ladder of CX around a phase needs no wire in the tile") {
 
 TEST_CASE("ladders agree with the plain reference", "[mpi]") {
   check_with_strays([](int qubits, plain::Generator& random) {
-    std::vector<int> order(qubits);
-    std::iota(order.begin(), order.end(), 0);
-    std::shuffle(order.begin(), order.end(), random);
+    const std::vector<int> order = shuffled(qubits, random);
     Circuit outer;
     for (int changes = static_cast<int>(random() % 4); changes > 0; --changes)
       outer.push_back(plain::random_gate(qubits, static_cast<int>(random() % 6), random, 0));
@@ -105,6 +130,20 @@ TEST_CASE("controlled rotations in a row agree with the plain reference", "[mpi]
       circuit.push_back(
           Gate{Gate::Single{target, basis * phases * adjoint(basis)}}.controlled(control, random() % 4 != 0));
     }
+    return circuit;
+  });
+}
+
+TEST_CASE("a Toffoli gate that is written in CX needs its target once") {
+  CHECK(nodes_with_targets(3, toffoli(0, 1, 2, std::atan(1.0))) == 1);
+}
+
+TEST_CASE("Toffoli gates that are written in CX agree with the plain reference", "[mpi]") {
+  check_with_strays([](int qubits, plain::Generator& random) {
+    const std::vector<int> order = shuffled(qubits, random);
+    Circuit circuit = toffoli(order[0], order[1], order[2], random() % 2 == 0 ? std::atan(1.0) : 0.4);
+    for (const int control : {order[0], order[1]})
+      if (random() % 2 == 0) circuit.insert(circuit.begin(), gates::x(control));
     return circuit;
   });
 }
