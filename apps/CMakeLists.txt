@@ -9,6 +9,7 @@ target_link_libraries(tessera_frontend PRIVATE CLI11::CLI11 nlohmann_json::nlohm
                                                fmt::fmt MPI::MPI_CXX)
 # They run once, so a quick build is worth more than quick code.
 target_compile_options(tessera_frontend PRIVATE -O0)
+set_source_files_properties(report.cpp PROPERTIES COMPILE_OPTIONS -O2) # which may print millions of counts
 
 add_executable(tessera-program main.cpp circuit.cpp convert.cpp generate.cpp info.cpp measure.cpp propagator.cpp)
 target_link_libraries(tessera-program PRIVATE tessera_frontend tessera::dirac tessera::quantum)

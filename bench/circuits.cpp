@@ -59,6 +59,7 @@ void add_circuits(Suite& suite) {
     for (const auto& precision : {std::pair{Precision::fp64, "fp64"}, std::pair{Precision::fp32, "fp32"}}) {
       for (const auto& start : {std::pair{Start::zero, "zero"}, std::pair{Start::random, "random"},
                                 std::pair{Start::again, "again"}, std::pair{Start::unfused, "unfused"}}) {
+        if (start.first == Start::unfused && std::stoi(file.qubits) > 26) continue;  // which would take minutes
         suite.add(
             fmt::format("circuit/{}/{}/{}/{}", file.family, file.qubits, precision.second, start.second),
             [=, world = suite.world()](Run& run) { time_circuit(run, world, file, precision.first, start.first); });

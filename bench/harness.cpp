@@ -1,5 +1,6 @@
 #include "harness.hpp"
 
+#include <tessera/core/error.hpp>
 #include <tessera/core/execution.hpp>
 
 #include <algorithm>
@@ -56,7 +57,12 @@ void Suite::add(const std::string& name, const std::function<void(Run&)>& body) 
   const auto run_once = [this, body](benchmark::State& state) {
     if (copy_rate_ == 0) copy_rate_ = measure_copy_rate();
     Run run(state, copy_rate_);
-    body(run);
+    try {
+      body(run);
+    } catch (const InputError& error) {  // such as a problem that does not fit, which need not stop the others
+      state.SkipWithError(error.what());
+      failed_ = true;
+    }
     failed_ |= run.failed();
   };
   benchmark::RegisterBenchmark(name.c_str(), run_once)->UseRealTime()->Unit(benchmark::kMillisecond);

@@ -42,7 +42,6 @@ TESSERA_INLINE Operation interpret(ProgramReader& program, Block& block) {
   using Factor = Complex<Real>;
 
   const auto times_terms = [&](X product, int count) {
-    TESSERA_NO_UNROLL
     for (; count > 0; --count) {
       const auto term = program.next<Term<Real>>();
       const X with_term = times(term.factor, product);

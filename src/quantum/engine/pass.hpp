@@ -20,21 +20,21 @@ class WireList {
   }
 
   int size() const { return size_; }
-  std::int8_t* begin() { return wires_.data(); }
-  std::int8_t* end() { return begin() + size_; }
-  const std::int8_t* begin() const { return wires_.data(); }
-  const std::int8_t* end() const { return begin() + size_; }
-  int operator[](int i) const { return static_cast<std::uint8_t>(wires_[i]); }
+  std::uint8_t* begin() { return wires_.data(); }
+  std::uint8_t* end() { return begin() + size_; }
+  const std::uint8_t* begin() const { return wires_.data(); }
+  const std::uint8_t* end() const { return begin() + size_; }
+  int operator[](int i) const { return wires_[i]; }
   QubitSet set() const { return set_; }
   int index_of(int wire) const { return static_cast<int>(std::ranges::find(*this, wire) - begin()); }
 
   void push_back(int wire) {
-    wires_[size_++] = static_cast<std::int8_t>(wire);
+    wires_[size_++] = static_cast<std::uint8_t>(wire);
     set_ |= bit(wire);
   }
   void replace(int i, int wire) {
     set_ ^= bit((*this)[i]) ^ bit(wire);
-    wires_[i] = static_cast<std::int8_t>(wire);
+    wires_[i] = static_cast<std::uint8_t>(wire);
   }
   /// Appends those of `others`, in their order, that are in `allowed` and not yet members, up to a size of `most`.
   void fill(const WireList& others, QubitSet allowed, int most = max_qubits) {
@@ -43,7 +43,7 @@ class WireList {
   }
 
  private:
-  std::array<std::int8_t, max_qubits> wires_;
+  std::array<std::uint8_t, max_qubits> wires_;
   int size_ = 0;
   QubitSet set_ = 0;
 };

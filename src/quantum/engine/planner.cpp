@@ -48,14 +48,15 @@ std::uint64_t Planner::address(QubitSet wires) const {
 }
 
 void Planner::schedule(std::vector<int> nodes) {
-  scheduler_.emplace(footprints_, std::move(nodes),
-                     StepLimits{.wires = tiling_.tile,
-                                .new_wires = tiling_.tile == tiling_.stored ? tiling_.tile : tiling_.tile - tiling_.low,
-                                .before = wires_between(0, tiling_.low),
-                                .never = wires_between(tiling_.stored, max_qubits),
-                                .zero = tiling_.pass_depth > 1 ? zero_ : 0,
-                                .width = tiling_.pass_width,
-                                .depth = tiling_.pass_depth});
+  scheduler_ = std::make_unique<Scheduler>(
+      footprints_, std::move(nodes),
+      StepLimits{.wires = tiling_.tile,
+                 .new_wires = tiling_.tile == tiling_.stored ? tiling_.tile : tiling_.tile - tiling_.low,
+                 .before = wires_between(0, tiling_.low),
+                 .never = wires_between(tiling_.stored, max_qubits),
+                 .zero = tiling_.pass_depth > 1 ? zero_ : 0,
+                 .width = tiling_.pass_width,
+                 .depth = tiling_.pass_depth});
   upcoming_ = scheduler_->next();
 }
 
@@ -82,7 +83,9 @@ Pass Planner::next() {
     trade_global_wires(nodes, pass);
     schedule(std::move(nodes));
   }
-  Step step = std::exchange(upcoming_, scheduler_->next()).value();
+  if (!upcoming_) throw Error("the planner found no gate that can run");
+  Step step = std::move(*upcoming_);
+  upcoming_ = scheduler_->next();
   pass.last = !upcoming_ && scheduler_->left_over().empty();
 
   // Room that the step leaves goes to the lowest addresses, and to wires that are still zero only if it must.

@@ -5,6 +5,8 @@
 #include <tessera/quantum/engine/scheduler.hpp>
 #include <tessera/quantum/engine/tiling.hpp>
 
+#include <memory>
+
 namespace tessera::quantum::engine {
 
 /// Where the wires are in memory.
@@ -42,7 +44,7 @@ class Planner {
   /// Of the real wires, and then of those that pad a small state, whose address bits lie under those of the rank.
   std::vector<int> position_;
   QubitSet zero_;
-  std::optional<Scheduler> scheduler_;
+  std::unique_ptr<Scheduler> scheduler_;
   std::optional<Step> upcoming_;
 };
 

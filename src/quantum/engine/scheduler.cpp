@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <numeric>
 #include <utility>
 
 namespace tessera::quantum::engine {
@@ -183,8 +184,8 @@ bool Scheduler::search_deeper() {
       next.ahead.push_back(choice.wires);
     }
   }
-  std::vector<Progress*> ranked;
-  for (Progress& next : longer) ranked.push_back(&next);
+  std::vector<Progress*> ranked(longer.size());
+  std::iota(ranked.begin(), ranked.end(), longer.data());
   std::ranges::sort(ranked, {}, [](const Progress* next) { return std::pair(-next->score, next); });
   beam_.clear();
   for (Progress* const candidate : ranked) {
