@@ -6,6 +6,8 @@
 #include <tessera/kernels/quantum/engine/wide.hpp>
 #include <tessera/kernels/reduce/team.hpp>
 
+#include <cstddef>
+
 namespace tessera::quantum {
 
 /// The addresses in which the bits of `mask` are those of `values`.
@@ -145,6 +147,14 @@ struct Fill {
   TESSERA_INLINE void operator()(std::int64_t i) const {
     if (any_of == 0 || (i & any_of) != 0) store_aligned(state + i, Complex<Real>{value, 0});
   }
+};
+
+/// Writes to each page of new memory, which makes the system provide it.
+struct TouchPages {
+  static constexpr std::size_t page = 4096;
+  std::byte* memory;
+
+  TESSERA_INLINE void operator()(std::int64_t i) const { memory[i * page] = {}; }
 };
 
 }  // namespace tessera::quantum

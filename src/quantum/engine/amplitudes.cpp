@@ -105,6 +105,11 @@ Amplitudes::Amplitudes(const Execution& space, const Communicator& owners, Preci
       storage_(Kokkos::view_alloc(space, Kokkos::WithoutInitializing, "tessera::quantum::amplitudes"),
                amplitude_bytes(precision) << stored_bits) {
   prefer_huge_pages(storage_.data(), storage_.size());
+  // Linux counts memory as free until it is written, and would promise it to the next state too.
+  constexpr std::size_t worth_claiming = 1 << 26;
+  if (!on_gpu && storage_.size() >= worth_claiming)
+    for_each("tessera::quantum::first_touch", space_, static_cast<std::int64_t>(storage_.size() / TouchPages::page),
+             TouchPages{storage_.data()});
 }
 
 const std::byte* Amplitudes::upload(std::vector<std::byte> bytes) {

@@ -2,6 +2,9 @@
 
 #include <tessera/quantum/circuits.hpp>
 
+#include <unistd.h>
+
+#include <fstream>
 #include <numbers>
 
 using namespace tessera;
@@ -174,6 +177,17 @@ TEST_CASE("Trotter formulas converge at their order") {
   CHECK_REFUSED(circuits::trotter(hamiltonian, 1, 3, 1), "order 3");
   CHECK_REFUSED(circuits::trotter(hamiltonian, 1, 2, 0), "at least one step");
   CHECK_REFUSED(circuits::trotter(hamiltonian, 1, 40, 1), "over the limit");
+}
+
+TEST_CASE("a new state takes its memory at once, so that the next is not promised the same") {
+  const auto resident_bytes = [] {
+    double pages = 0, resident = 0;
+    std::ifstream("/proc/self/statm") >> pages >> resident;
+    return resident * static_cast<double>(sysconf(_SC_PAGESIZE));
+  };
+  const double before = resident_bytes();
+  const StateVector psi(Execution(), Communicator(), 24);
+  if (!on_gpu) CHECK(resident_bytes() - before > 0.9 * sizeof(Amplitude) * 0x1p24);
 }
 
 TEST_CASE("bad gates and arguments are refused, and change nothing", "[mpi]") {
