@@ -75,6 +75,16 @@ bool carry(Words& generator, const Gate& gate) {
   return generator.size() <= most_terms;
 }
 
+/// Divides by the power of two that brings the largest coefficient near 1, and returns its exponent. The engine keeps
+/// amplitudes in range only if their norm is about 1, whatever the units of the observable.
+int remove_scale(Words& words) {
+  double largest = 0;
+  for (const Word& word : words) largest = std::max(largest, std::abs(word.coefficient));
+  const int exponent = std::isnormal(largest) ? std::ilogb(largest) : 0;
+  for (Word& word : words) word.coefficient *= std::ldexp(1.0, -exponent);
+  return exponent;
+}
+
 /// Takes the gates of a circuit from last to first.
 class BackwardSweep {
  public:
@@ -160,6 +170,7 @@ class BackwardSweep {
 Gradient gradient(StateVector& state, const Circuit& circuit, std::span<const double> parameters,
                   const PauliSum& observable) {
   Words hamiltonian = detail::checked_words(observable, state.qubits());
+  const int exponent = remove_scale(hamiltonian);
   Register& psi = state.storage();
   StateVector lambda(psi.space(), psi.world(), state.qubits(), state.options());
   state.apply(circuit, parameters);
@@ -173,6 +184,8 @@ Gradient gradient(StateVector& state, const Circuit& circuit, std::span<const do
     sweep.undo(bound);
   }
   sweep.catch_up();
+  result.value = std::ldexp(result.value, exponent);
+  for (double& derivative : result.derivatives) derivative = std::ldexp(derivative, exponent);
   return result;
 }
 

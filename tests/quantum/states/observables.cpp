@@ -114,6 +114,23 @@ TEST_CASE("the gradient of layers on a state of several tiles", "[mpi]") {
   check_gradient(circuit, 3, qubits, Precision::fp64, random);
 }
 
+TEST_CASE("a gradient in single precision does not depend on the units of the observable", "[mpi]") {
+  constexpr int qubits = 10;
+  Circuit circuit;
+  for (int layer = 0; layer < 20; ++layer) {
+    for (int q = 0; q < qubits; ++q) circuit.push_back(gates::rx(q, layer == 0 ? parameter(0) : 0.3 * q + layer));
+    for (int q = 1; q < qubits; ++q) circuit.push_back(gates::cz(q - 1, q));
+  }
+  const auto in_units = [&](double unit, Precision precision) {
+    StateVector psi(Execution(), world(), qubits, spread(precision));
+    return gradient(psi, circuit, std::array{0.4}, {{unit, {0, 1}}, {unit, {6, 0}}});
+  };
+  const double unit = GENERATE(1e-30, 1e30);
+  const Gradient expected = in_units(1, Precision::fp64), found = in_units(unit, Precision::fp32);
+  CHECK_NEAR(found.value / unit, expected.value, tolerance(Precision::fp32));
+  CHECK_NEAR(found.derivatives[0] / unit, expected.derivatives[0], tolerance(Precision::fp32));
+}
+
 TEST_CASE("Pauli sums are read in all their spellings") {
   const PauliSum expected{{0.5, {0b1010, 0b0011}}, {-2, {0b0001, 0b1000}}, {0.25, {}}};
   const std::string text =
