@@ -157,8 +157,9 @@ struct BitProbabilities {
     TESSERA_UNROLL
     for (int level = 0; level < levels; ++level) {
       Doubles ones{};
+      const int pairs = strips >> (level + 1);
       TESSERA_UNROLL
-      for (int j = 0; j < strips >> (level + 1); ++j) {
+      for (int j = 0; j < pairs; ++j) {
         ones += p[2 * j + 1];
         p[j] = p[2 * j] + p[2 * j + 1];
       }

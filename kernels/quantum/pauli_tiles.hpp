@@ -173,8 +173,9 @@ struct PauliTiles {
       for (int k = 0; k < held_bits; ++k) {
         // Loads are what limits a GPU here, and arithmetic a CPU.
         const double sign = on_gpu ? with_sign(1, term.pattern() >> k) : scratch.signs[term.pattern()][1 << k];
+        const int known = 1 << k;
         TESSERA_UNROLL
-        for (int r = 0; r < 1 << k; ++r) signed_sums[r + (1 << k)] = sign * signed_sums[r];
+        for (int r = 0; r < known; ++r) signed_sums[r + known] = sign * signed_sums[r];
       }
       TESSERA_UNROLL
       for (int r = 0; r < held_strips; ++r) weights[r] += signed_sums[r];
