@@ -61,7 +61,8 @@ void add_for_programs(Report& report, quantum::RunResult result, const std::vect
   report.add("p_one", result.p_one);
   if (result.shots > 0) report.entries.emplace_back("counts", std::move(result.counts));
   report.add("expectations", keyed("{}", observables, result.expectations));
-  if (!result.exact) report.add("expectation_errors", keyed("{}", observables, result.expectation_errors));
+  if (!result.expectation_errors.empty())
+    report.add("expectation_errors", keyed("{}", observables, result.expectation_errors));
 }
 
 void add_for_people(Report& report, const quantum::RunResult& result, const std::vector<std::string>& observables,

@@ -4,6 +4,7 @@
 
 #include <sched.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #ifdef KOKKOS_ENABLE_OPENMP
 #include <omp.h>
 #endif
@@ -140,8 +141,12 @@ std::size_t free_memory() {
   return free;
 #else
   const auto kibibytes = system_fact("/proc/meminfo", "MemAvailable");
-  return static_cast<std::size_t>(
-      std::clamp(job_limit(memory_left_in_group), 0.0, kibibytes ? std::stod(*kibibytes) * 1024 : unlimited));
+  rlimit addresses{};
+  getrlimit(RLIMIT_AS, &addresses);
+  const double addresses_left = static_cast<double>(addresses.rlim_cur) -
+                                std::stod(system_fact("/proc/self/status", "VmSize").value_or("0")) * 1024;
+  return static_cast<std::size_t>(std::clamp(std::min(job_limit(memory_left_in_group), addresses_left), 0.0,
+                                             kibibytes ? std::stod(*kibibytes) * 1024 : unlimited));
 #endif
 }
 

@@ -42,6 +42,12 @@ void DensityMatrix::set_pure_state(const StateVector& psi) {
   detail::trace_out(psi.workspace(), psi.storage(), true, first_qubits(qubits()), storage());
 }
 
+void DensityMatrix::set_random_state(std::uint64_t seed) {
+  StateVector psi(unnormalised_storage().space(), unnormalised_storage().world(), qubits(), options());
+  psi.set_random_state(seed);
+  set_pure_state(psi);
+}
+
 void DensityMatrix::mix(const DensityMatrix& other, double weight) {
   require_like(other);
   detail::require_probability(weight, "the weight of the other state");

@@ -18,6 +18,8 @@ class DensityMatrix : public State {
   void copy_from(const DensityMatrix& other) { State::copy_from(other); }
   /// |psi><psi|
   void set_pure_state(const StateVector& psi);
+  /// The pure state that a statevector draws from this seed.
+  void set_random_state(std::uint64_t seed);
   /// Becomes (1 - weight) rho + weight other. The two must have the same size, precision and ranks.
   void mix(const DensityMatrix& other, double weight);
 

@@ -43,7 +43,8 @@ void Schedule::plan(const qasm::Operation& operation) {
       steps_.push_back({Step::Kind::end});
       break;
     case Kind::gates: {
-      QubitSet mixed = channels_ > 0 ? operation.qubits : 0;
+      // A measurement that commutes with the gate leaves the other outcomes alone, but not the rest of the state.
+      QubitSet mixed = channels_ > 0 || needs_whole_state_ ? operation.qubits : 0;
       if ((operation.qubits & measured_) != 0)
         for (const Gate& gate : machine_.gates()) mixed |= mixed_qubits(gate);
       plan_outcomes((mixed & measured_) | (operation.qubits & reset_));

@@ -157,7 +157,7 @@ RunResult Tally::result() && {
       if (key[key.size() - 1 - k] == '1') result.p_one[k] += static_cast<double>(count);
   for (double& ones : result.p_one) ones /= shots;
   for (const double sum : squared_deviations_)
-    result.expectation_errors.push_back(std::sqrt(sum / (shots * (shots - 1))));
+    if (shots > 1) result.expectation_errors.push_back(std::sqrt(sum / (shots * (shots - 1))));
   return result;
 }
 

@@ -95,6 +95,16 @@ TEST_CASE("measurements and resets that change nothing keep a run exact") {
   CHECK(run_text("qubit q; h q;").counts.empty());
 }
 
+TEST_CASE("observables see a measurement that a gate follows, even as a control") {
+  const std::string text = "qubit[2] q; bit[2] c; h q[0]; c[0] = measure q[0]; cx q[0], q[1]; c[1] = measure q[1];";
+  RunOptions options{.observables = {parse_pauli_sum("X0 X1"), parse_pauli_sum("Z0 Z1")}};
+  const RunResult result = run_text(text, options);
+  CHECK(result.expectations.at(0) == near(0));
+  CHECK(result.expectations.at(1) == near(1));
+  options.shots = 1;
+  CHECK(run_text(text, options).expectation_errors.empty());
+}
+
 TEST_CASE("idle qubits cost nothing") {
   const RunResult result = run_text("qubit[127] q; bit[127] c; reset q; x q[126]; h q[3]; barrier q; c = measure q;",
                                     {.observables = {parse_pauli_sum("X3 Z9 + 2 X3 X9")}});

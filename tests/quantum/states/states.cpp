@@ -228,3 +228,13 @@ TEST_CASE("bad gates and arguments are refused, and change nothing", "[mpi]") {
   CHECK_REFUSED(DensityMatrix(Execution(), world(), 29), "1 to 28");
   CHECK(contents(psi) == plain::basis_state(6));
 }
+
+TEST_CASE("a random density matrix is the random statevector of its seed", "[mpi]") {
+  StateVector psi(Execution(), world(), 4, spread());
+  DensityMatrix rho(Execution(), world(), 4, spread());
+  psi.set_random_state(5);
+  rho.set_random_state(5);
+  plain::State wanted;
+  add_outer(wanted, contents(psi));
+  CHECK(plain::distance(contents(rho), wanted) < tolerance());
+}
