@@ -25,8 +25,8 @@ class Scales {
   void multiply(Amplitude factor) { factor_ *= factor; }
   void set_factor(Amplitude factor) { factor_ = factor; }
   void set_ratio(int wire, Amplitude ratio);
-  /// table[value of first][value of second]
-  void multiply(int first, int second, const Matrix2& table, bool uneven);
+  /// by[value of first][value of second]
+  void multiply(int first, int second, const Matrix2& by, bool uneven);
   /// Moves what it can of a table into the factor and the ratios. The caller must apply the rest, which it returns, to
   /// the amplitudes in which both wires are 1.
   Amplitude take(int first, int second);
