@@ -12,10 +12,6 @@ namespace {
 /// How many nodes with targets a step looks past, for each wire that it may hold.
 constexpr int reach_per_wire = 64;
 
-/// More sets of each size than this find no better steps.
-constexpr int widest_growth = 8;
-constexpr int first_width = 4;
-
 template <class T>
 void keep_best(std::vector<T>& list, std::size_t most) {
   if (most == 1 && !list.empty()) list[0] = std::ranges::max(list);
@@ -132,7 +128,7 @@ void Scheduler::grow(const Progress& progress, int most_zeros, std::vector<Choic
   std::vector<Choice> pairs;
   by_size_[0] = {{0, 0}};
   for (std::vector<Choice>& sets : by_size_) {
-    keep_best(sets, std::min(width_, widest_growth));
+    keep_best(sets, width_ > 8 ? width_ / 2 : width_);
     for (const Choice& set : sets) {
       QubitSet singles = 0;
       pairs.clear();
@@ -196,6 +192,19 @@ bool Scheduler::search_deeper() {
   return true;
 }
 
+/// The search stays narrow until the device has whole steps to work on, and then goes over the rest again.
+void Scheduler::choose_width() {
+  constexpr int widths[] = {4, 4, 4, 16, 32};
+  if (count(progress_.zero) <= 1) full_steps_ = std::min(full_steps_ + 1, 4);
+  const int before = std::exchange(width_, std::min(limits_.width, widths[full_steps_]));
+  if (full_steps_ != 3 || width_ == before) return;
+  std::vector<Progress> narrow = std::exchange(beam_, {progress_});
+  if (!done(narrow[0])) return;
+  // A wider search is not always better. It must end sooner than one that has ended.
+  while (beam_[0].ahead.size() + 1 < narrow[0].ahead.size() && search_deeper()) continue;
+  if (!done(beam_[0])) beam_ = std::move(narrow);
+}
+
 std::optional<Step> Scheduler::next() {
   if (done(progress_)) return {};
   Step step;
@@ -205,9 +214,7 @@ std::optional<Step> Scheduler::next() {
   } else if (limits_.width == 1 && progress_.zero == 0) {
     for (const Choice& only : choices(progress_)) step.wires = only.wires;
   } else {
-    // The search stays narrow until the device has whole steps to work on.
-    const bool device_is_busy = count(progress_.zero) <= 1 && ++full_steps_ > 2;
-    width_ = device_is_busy ? limits_.width : std::min(limits_.width, first_width);
+    choose_width();
     while (std::ssize(beam_[0].ahead) < limits_.depth && search_deeper()) continue;
     if (!beam_[0].ahead.empty()) step.wires = beam_[0].ahead[0];
   }

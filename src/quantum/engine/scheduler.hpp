@@ -59,6 +59,7 @@ class Scheduler {
   std::vector<Choice> choices(const Progress& progress);
   void grow(const Progress& progress, int most_zeros, std::vector<Choice>& found);
   bool search_deeper();
+  void choose_width();
   bool done(const Progress& progress) const;
 
   std::span<const Footprint> footprints_;

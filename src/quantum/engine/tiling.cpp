@@ -31,8 +31,8 @@ Tiling Tiling::choose(int local, const StateOptions& options, int threads) {
 
   // The search for passes gets more time the longer they take.
   const int effort = std::clamp(local - (on_gpu ? 24 : 18 + thread_bits), 0, 6);
-  tiling.pass_width = 1 << effort * 2 / 3;
-  tiling.pass_depth = 1 + std::min(effort, 5);
+  tiling.pass_width = 1 << effort * 5 / 6;
+  tiling.pass_depth = 1 + effort;
   tiling.stage_width = 1 << std::min(effort / 2, 2);
   return tiling;
 }
