@@ -194,7 +194,7 @@ bool Scheduler::search_deeper() {
 
 /// The search stays narrow until the device has whole steps to work on, and then goes over the rest again.
 void Scheduler::choose_width() {
-  constexpr int widths[] = {4, 4, 4, 16, 32};
+  const int widths[] = {4, 4, 4, std::max(4, limits_.width / 2), limits_.width};
   if (count(progress_.zero) <= 1) full_steps_ = std::min(full_steps_ + 1, 4);
   const int before = std::exchange(width_, std::min(limits_.width, widths[full_steps_]));
   if (full_steps_ != 3 || width_ == before) return;

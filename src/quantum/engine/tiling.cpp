@@ -30,7 +30,7 @@ Tiling Tiling::choose(int local, const StateOptions& options, int threads) {
       std::max(tiling.lanes, tiling.tile == tiling.stored ? 0 : std::min(line, tiling.tile - (on_gpu ? max_slots : 2)));
 
   // The search for passes gets more time the longer they take.
-  const int effort = std::clamp(local - (on_gpu ? 24 : 18 + thread_bits), 0, 6);
+  const int effort = std::clamp(local - (on_gpu ? (single ? 25 : 24) : 18 + thread_bits), 0, 6);
   tiling.pass_width = 1 << effort * 5 / 6;
   tiling.pass_depth = 1 + effort;
   tiling.stage_width = 1 << std::min(effort / 2, 2);

@@ -28,11 +28,13 @@ TEST_CASE("schedules of any width keep to their limits, and to the order of node
   Scheduler scheduler(
       footprints, nodes,
       {.wires = in_step, .new_wires = new_in_step, .before = 3, .zero = zero, .width = width, .depth = 7});
-  for (QubitSet before = 3; const auto step = scheduler.next(); before = step->wires) {
+  QubitSet before = 3;
+  while (const auto step = scheduler.next()) {
     CHECK(count(step->wires) <= in_step);
     CHECK(count(step->wires & ~before) <= new_in_step);
     CHECK(std::ranges::all_of(step->nodes, [&](int node) { return (footprints[node].targets & ~step->wires) == 0; }));
     order.insert(order.end(), step->nodes.begin(), step->nodes.end());
+    before = step->wires;
   }
   REQUIRE(std::ranges::is_permutation(order, nodes));
   int overtaken = 0;
