@@ -1,6 +1,7 @@
 #include "circuit_files.hpp"
 #include "harness.hpp"
 
+#include <tessera/quantum/circuits.hpp>
 #include <tessera/quantum/qasm/read_circuit.hpp>
 #include <tessera/quantum/state_vector.hpp>
 
@@ -36,7 +37,7 @@ void time_circuit(Run& run, const Communicator& world, const CircuitFile& file, 
     const std::vector<Amplitude> before = state.amplitudes(0, 64);
     state.apply(circuit.gates);
     state.finish();
-    for (auto gate = circuit.gates.rbegin(); gate != circuit.gates.rend(); ++gate) state.apply(gate->adjoint());
+    state.apply(circuits::inverse(circuit.gates));
     const double tolerance = (single ? 1e-4 : 1e-12) * std::exp2(-0.5 * circuit.qubits);
     for (int i = 0; const Amplitude after : state.amplitudes(0, 64))
       run.check(std::abs(after - before[i++]) < tolerance, "the inverse circuit does not restore the state");

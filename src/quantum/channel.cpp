@@ -1,6 +1,7 @@
 #include <tessera/quantum/channel.hpp>
 #include <tessera/quantum/checks.hpp>
 #include <tessera/quantum/gates.hpp>
+#include <tessera/quantum/words.hpp>
 
 #include <algorithm>
 
@@ -77,11 +78,10 @@ void append_diagonal(Circuit& maps, std::span<const int> qubits, std::span<const
 Channel pauli_mixture(std::vector<int> targets, const std::vector<std::pair<PauliString, double>>& errors) {
   const std::size_t size = bit(std::ssize(targets));
   const auto kraus = [&](const PauliString& string, double probability) {
-    constexpr Amplitude powers[] = {{1, 0}, {0, -1}, {-1, 0}, {0, 1}};
+    const Amplitude coefficient = detail::word(string, std::sqrt(probability)).coefficient;
     Matrix matrix(size * size);
     for (std::size_t row = 0; row < size; ++row)
-      matrix[row * size + (row ^ string.x)] =
-          std::sqrt(probability) * sign(row & string.z) * powers[count(string.x & string.z) % 4];
+      matrix[row * size + (row ^ string.x)] = sign(row & string.z) * coefficient;
     return matrix;
   };
   double rest = 1;

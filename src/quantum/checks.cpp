@@ -109,7 +109,7 @@ void require_valid(const Circuit& circuit, std::span<const double> parameters, i
   for (const Gate& gate : circuit) {
     try {
       require_valid(gate, qubits);
-      if (is_parametric(gate)) gate.bound(parameters);
+      if (gate.is_parametric()) gate.bound(parameters);
     } catch (const InputError& error) {
       throw InputError("gate {} of the circuit: {}", &gate - circuit.data(), error.what());
     }

@@ -8,11 +8,6 @@ namespace tessera::quantum::detail {
 /// How far an entry of U U^dagger, or of a channel's sum of K^dagger K, may be from that of the unit matrix.
 inline constexpr double unitarity_tolerance = 1e-10;
 
-inline bool is_parametric(const Gate& gate) {
-  const auto* rotation = std::get_if<Gate::Rotation>(&gate.action);
-  return rotation != nullptr && rotation->angle.parameter >= 0;
-}
-
 /// The qubits must be distinct.
 QubitSet checked_set(std::span<const int> qubits);
 void require_within(QubitSet set, int qubits);

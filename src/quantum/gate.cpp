@@ -65,13 +65,13 @@ Gate Gate::conjugate(int offset) const {
 
 Gate Gate::bound(std::span<const double> parameters) const {
   Gate gate = *this;
-  auto* rotation = std::get_if<Rotation>(&gate.action);
-  if (rotation == nullptr || rotation->angle.parameter < 0) return gate;
-  const auto [offset, slope, number] = rotation->angle;
+  if (!is_parametric()) return gate;
+  Angle& angle = std::get<Rotation>(gate.action).angle;
+  const auto [offset, slope, number] = angle;
   if (number >= std::ssize(parameters))
     throw InputError("a gate uses parameter {}, but {} values were given", number, parameters.size());
-  rotation->angle = offset + slope * parameters[number];
-  if (!std::isfinite(rotation->angle.offset))
+  angle = offset + slope * parameters[number];
+  if (!std::isfinite(angle.offset))
     throw InputError("parameter {} is {}, which does not give a finite angle", number, parameters[number]);
   return gate;
 }

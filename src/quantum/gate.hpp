@@ -70,6 +70,11 @@ struct Gate {
 
   QubitSet targets() const;
   QubitSet qubits() const { return targets() | controls; }
+  /// Whether its angle names a circuit's parameter.
+  bool is_parametric() const {
+    const auto* rotation = std::get_if<Rotation>(&action);
+    return rotation != nullptr && rotation->angle.parameter >= 0;
+  }
 
   /// The gate with one more control.
   Gate controlled(int qubit, bool value = true) const;

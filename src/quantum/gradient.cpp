@@ -180,7 +180,7 @@ Gradient gradient(StateVector& state, const Circuit& circuit, std::span<const do
   BackwardSweep sweep(state, lambda, result.derivatives);
   for (auto gate = circuit.rbegin(); gate != circuit.rend(); ++gate) {
     const Gate bound = gate->bound(parameters);
-    if (detail::is_parametric(*gate)) sweep.differentiate(bound, std::get<Gate::Rotation>(gate->action).angle);
+    if (gate->is_parametric()) sweep.differentiate(bound, std::get<Gate::Rotation>(gate->action).angle);
     sweep.undo(bound);
   }
   sweep.catch_up();

@@ -95,12 +95,12 @@ void State::set_plus_state() {
 
 void State::apply(const Gate& gate) {
   detail::require_valid(gate, qubits_);
-  detail::is_parametric(gate) ? push(gate.bound({})) : push(gate);
+  gate.is_parametric() ? push(gate.bound({})) : push(gate);
 }
 
 void State::apply(const Circuit& circuit, std::span<const double> parameters) {
   detail::require_valid(circuit, parameters, qubits_);
-  for (const Gate& gate : circuit) detail::is_parametric(gate) ? push(gate.bound(parameters)) : push(gate);
+  for (const Gate& gate : circuit) gate.is_parametric() ? push(gate.bound(parameters)) : push(gate);
 }
 
 void State::push(const Gate& map) {

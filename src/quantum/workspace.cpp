@@ -1,5 +1,6 @@
 #include <tessera/core/rank_sum.hpp>
 #include <tessera/core/runtime.hpp>
+#include <tessera/quantum/bit_map_table.hpp>
 #include <tessera/quantum/workspace.hpp>
 
 namespace tessera::quantum::detail {
@@ -26,14 +27,7 @@ struct AddParts {
 }  // namespace
 
 BitMap Workspace::bit_map(Buffer buffer, std::span<const std::uint64_t> images) {
-  // The last row is only as long as its bits need, which keeps this cheap for small states.
-  std::vector<std::uint64_t> table;
-  table.reserve(std::min<std::size_t>(images.size() * 32 + 256, bit(std::ssize(images))));
-  for (std::size_t k = 0; k < images.size(); ++k) {
-    if (k % 8 == 0) table.push_back(0);
-    for (std::size_t i = k / 8 * 256, end = table.size(); i < end; ++i) table.push_back(table[i] | images[k]);
-  }
-  return {upload<std::uint64_t>(buffer, table)};
+  return {upload<std::uint64_t>(buffer, bit_map_table(images))};
 }
 
 void Workspace::add_parts(const double* partials, std::int64_t stride, int parts, std::int64_t part_stride,

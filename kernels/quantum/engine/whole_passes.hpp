@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tessera/kernels/math/vec.hpp>
+#include <tessera/kernels/quantum/bit_map.hpp>
 #include <tessera/kernels/quantum/bits.hpp>
 #include <tessera/kernels/quantum/engine/wide.hpp>
 #include <tessera/kernels/reduce/team.hpp>
@@ -78,28 +79,17 @@ struct DenseProduct {
   }
 };
 
-/// Any map of numbers that moves or drops their bits, as one table for each byte.
-struct BitMap {
-  const std::uint64_t* tables;
-  int bytes;
-
-  TESSERA_INLINE std::uint64_t operator()(std::uint64_t number) const {
-    std::uint64_t result = 0;
-    for (int k = 0; k < bytes; ++k) result |= tables[256 * k + (number >> 8 * k & 255)];
-    return result;
-  }
-};
-
 template <class Real>
 struct DiagonalProduct {
   Complex<Real>* state;
   Subspace controlled;
-  BitMap row_of_address;
+  std::uint64_t first_address;
+  detail::BitMap row_of_address;
   const Complex<Real>* entries;
 
   TESSERA_INLINE void operator()(std::int64_t i) const {
     const std::uint64_t address = controlled.address(i);
-    const auto entry = load_aligned<Complex<Real>>(entries + row_of_address(address));
+    const auto entry = load_aligned<Complex<Real>>(entries + row_of_address(first_address | address));
     store_aligned(state + address, times(entry, load_aligned<Complex<Real>>(state + address)));
   }
 };
@@ -108,7 +98,7 @@ struct DiagonalProduct {
 template <class Real>
 struct SwapPairs {
   Aligned<Complex<Real>>* state;
-  BitMap first, second;
+  detail::BitMap first, second;
 
   TESSERA_INLINE void operator()(std::int64_t i) const {
     const std::uint64_t a = first(i), b = second(i);

@@ -1,9 +1,9 @@
 #include <tessera/core/runtime.hpp>
 #include <tessera/kernels/quantum/engine/whole_passes.hpp>
+#include <tessera/quantum/bit_map_table.hpp>
 #include <tessera/quantum/engine/amplitudes.hpp>
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 
 namespace tessera::quantum::engine {
@@ -25,40 +25,26 @@ void append(std::vector<std::byte>& bytes, const T& value) {
   std::memcpy(&*(bytes.end() - sizeof value), &value, sizeof value);
 }
 
-/// Appends the tables of the BitMap that turns bit i into images[i], and 0 into `constant`. Returns their number.
-int append_bit_map(std::vector<std::byte>& bytes, const std::vector<std::uint64_t>& images,
-                   std::uint64_t constant = 0) {
-  const int bits = static_cast<int>(images.size()), tables = bits / 8 + 1;
-  for (int first = 0; first <= bits; first += 8) {
-    std::array<std::uint64_t, 256> table{constant};
-    for (unsigned byte = 1; byte < 1U << std::min(8, bits - first); ++byte)
-      table[byte] = table[byte & (byte - 1)] | images[first + std::countr_zero(byte)];
-    append(bytes, table);
-  }
-  return tables;
+void append_bit_map(std::vector<std::byte>& bytes, std::span<const std::uint64_t> images) {
+  const std::vector<std::uint64_t> table = detail::bit_map_table(images);
+  const auto added = std::as_bytes(std::span(table));
+  bytes.insert(bytes.end(), added.begin(), added.end());
 }
+
+detail::BitMap bit_map_at(const std::byte* table) { return {reinterpret_cast<const std::uint64_t*>(table)}; }
 
 template <class Real>
 void multiply_diagonal(Amplitudes& amplitudes, Complex<Real>* state, const Gate::Table& table, Subspace controlled) {
   const int local = amplitudes.local_bits();
-  std::vector<std::uint64_t> images(local);
-  std::uint64_t row_of_rank = 0;
-  for (int k = 0; k < std::ssize(table.targets); ++k) {
-    if (table.targets[k] < local) {
-      images[table.targets[k]] = bit(k);
-    } else if (contains(amplitudes.owners().rank(), table.targets[k] - local)) {
-      row_of_rank |= bit(k);
-    }
-  }
+  std::vector<std::uint64_t> images(local + std::countr_zero<unsigned>(amplitudes.owners().size()));
+  for (int k = 0; k < std::ssize(table.targets); ++k) images[table.targets[k]] = bit(k);
   std::vector<std::byte> bytes;
-  const int tables = append_bit_map(bytes, images, row_of_rank);
+  append_bit_map(bytes, images);
   const std::size_t entries_at = bytes.size();
   for (const Amplitude entry : table.entries) append(bytes, rounded<Real>(entry));
   const std::byte* const sent = amplitudes.upload(std::move(bytes));
   for_each("tessera::quantum::diagonal", amplitudes.space(), bit(local - count(controlled.mask)),
-           DiagonalProduct<Real>{state,
-                                 controlled,
-                                 {reinterpret_cast<const std::uint64_t*>(sent), tables},
+           DiagonalProduct<Real>{state, controlled, amplitudes.owners().rank() * bit(local), bit_map_at(sent),
                                  reinterpret_cast<const Complex<Real>*>(sent + entries_at)});
 }
 
@@ -196,12 +182,13 @@ void Amplitudes::swap_bits(const BitPairs& pairs, int bits) {
     }
   }
   std::vector<std::byte> bytes;
-  const int tables = append_bit_map(bytes, first);
+  append_bit_map(bytes, first);
+  const std::size_t second_at = bytes.size();
   append_bit_map(bytes, second);
-  const auto* const sent = reinterpret_cast<const std::uint64_t*>(upload(std::move(bytes)));
+  const std::byte* const sent = upload(std::move(bytes));
   typed([&]<class Real>(Complex<Real>* state) {
     for_each("tessera::quantum::permute", space_, bit(bits),
-             SwapPairs<Real>{aligned(state), {sent, tables}, {sent + 256 * tables, tables}});
+             SwapPairs<Real>{aligned(state), bit_map_at(sent), bit_map_at(sent + second_at)});
   });
 }
 

@@ -103,11 +103,6 @@ Gate power(const Matrix& unitary, double exponent, const Support& support, Budge
   return gates::matrix(support.targets, {result.data(), result.data() + result.size()});
 }
 
-bool has_parameter(const Gate& gate) {
-  const auto* rotation = std::get_if<Gate::Rotation>(&gate.action);
-  return rotation != nullptr && rotation->angle.parameter >= 0;
-}
-
 void repeat(Circuit& gates, std::size_t first, double exponent, Budget& budget) {
   const std::size_t size = gates.size() - first;
   check_expansion(first + size * std::abs(exponent));
@@ -128,7 +123,7 @@ void raise(Circuit& gates, std::size_t first, double exponent, Budget& budget) {
   const std::span<Gate> base = std::span(gates).subspan(first);
   if (base.empty()) return;
   budget.spend(std::ssize(base));
-  const bool whole = exponent == std::trunc(exponent), known = std::ranges::none_of(base, has_parameter);
+  const bool whole = exponent == std::trunc(exponent), known = std::ranges::none_of(base, &Gate::is_parametric);
   if (auto* rotation = std::get_if<Gate::Rotation>(&base[0].action);
       rotation != nullptr && base.size() == 1 && (whole || (known && std::abs(rotation->angle.offset) < 6))) {
     base[0].action = gates::rotation(rotation->axis, exponent * rotation->angle).action;

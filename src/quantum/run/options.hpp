@@ -67,7 +67,7 @@ struct RunResult {
   /// The probability that each bit is 1, bit 0 first.
   std::vector<double> p_one;
   std::vector<double> expectations;
-  /// The standard errors of estimates, which are not a number for one shot.
+  /// The standard errors of estimates; none for one shot.
   std::vector<double> expectation_errors;
 };
 
