@@ -95,6 +95,7 @@ void Output::write(const std::function<void(const std::string&)>& fill) {
       close(descriptor);
     });
     fill(partial);
+    communicator_.any(false);  // waits until every rank has written its part
     communicator_.on_root([&] {
       File(partial, File::Access::write).sync();
       check_target();
