@@ -3,6 +3,7 @@
 spack:
   specs:
     - kokkos@4.7:5 +openmp cxxstd=20
+    - kokkos-kernels@4.7:5
     - mpi
     - hdf5
     - cli11

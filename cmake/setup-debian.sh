@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Installs Tessera's dependencies on Debian 12 or later, and writes toolchain-cpu.cmake and toolchain-cuda.cmake.
 #   setup-debian.sh PREFIX [EXTRA_SYSTEM_PACKAGE ...]
-# What the system's suite lacks (Kokkos 5, Catch2 3) is unpacked from newer suites into PREFIX; the system's package
-# sources stay as they are.
+# What the system's suite lacks (Kokkos 5, Kokkos Kernels 5, Catch2 3) is unpacked from newer suites into PREFIX; the
+# system's package sources stay as they are.
 set -euo pipefail
 prefix=$1
 shift
@@ -55,13 +55,34 @@ kokkos_is_installed() {
   local probe status=0
   probe=$(mktemp -d)
   printf '%s\n' 'cmake_minimum_required(VERSION 3.25)' 'project(probe CXX)' 'find_package(Kokkos 4.7 REQUIRED)' \
-    'if(Kokkos_ENABLE_CUDA)' 'message(FATAL_ERROR "not a CPU build")' 'endif()' >"$probe/CMakeLists.txt"
+    'find_package(KokkosKernels 4.7 REQUIRED)' 'if(Kokkos_ENABLE_CUDA)' 'message(FATAL_ERROR "not a CPU build")' 'endif()' >"$probe/CMakeLists.txt"
   cmake -G Ninja -S "$probe" -B "$probe/build" &>/dev/null || status=1
   rm -rf "$probe"
   return $status
 }
 
+# Debian's Kokkos Kernels is instantiated for another back end and configured for Trilinos. Its headers work without both.
+private_kokkos_kernels() {
+  unpack experimental kokkos-kernels libtrilinos-kokkos-kernels-dev
+  local root=$prefix/kokkos-kernels/usr version
+  local headers=$root/include/trilinos config=$root/lib/cmake/KokkosKernels
+  find "$headers/generated_specializations_hpp" -type f -exec truncate -s 0 {} +
+  sed -i -E '/^#define KOKKOSKERNELS_(INST_|ENABLE_TPL_|ENABLE_SUPERNODAL)/d' "$headers/KokkosKernels_config.h"
+  version=$(awk '/^#define KOKKOSKERNELS_VERSION_M(AJ|IN)OR/ {printf "%s%s", dot, $3; dot="."}' "$headers/KokkosKernels_config.h")
+  mkdir -p "$config"
+  cat >"$config/KokkosKernelsConfig.cmake" <<EOF
+if(NOT TARGET Kokkos::kokkoskernels)
+  add_library(Kokkos::kokkoskernels INTERFACE IMPORTED)
+  target_include_directories(Kokkos::kokkoskernels INTERFACE "$headers")
+endif()
+EOF
+  printf '%s\n' "set(PACKAGE_VERSION $version)" 'if(PACKAGE_VERSION VERSION_GREATER_EQUAL PACKAGE_FIND_VERSION)' \
+    'set(PACKAGE_VERSION_COMPATIBLE TRUE)' 'endif()' >"$config/KokkosKernelsConfigVersion.cmake"
+  echo "set(KokkosKernels_DIR \"$config\" CACHE PATH \"\")"
+}
+
 private_kokkos() {
+  private_kokkos_kernels
   unpack sid kokkos libkokkos-dev '?and(?name(^libkokkos[0-9.]+$),?version(^[5-9]))'
   # Debian's targets name the system's include folder.
   find "$prefix/kokkos" -name 'KokkosTargets*.cmake' -exec sed -i "s|\([\";]\)/usr/include|\1$prefix/kokkos/usr/include|g" {} +

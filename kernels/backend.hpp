@@ -15,7 +15,7 @@
 #define TESSERA_UNROLL
 #define TESSERA_NO_UNROLL
 #else
-#define TESSERA_UNROLL _Pragma("GCC unroll 24")
+#define TESSERA_UNROLL _Pragma("GCC unroll 72")
 #define TESSERA_NO_UNROLL _Pragma("GCC unroll 1")
 #endif
 

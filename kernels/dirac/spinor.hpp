@@ -1,8 +1,8 @@
 // Dirac spinors and gamma matrices, in the chiral basis of docs/conventions.md.
 #pragma once
 
-#include <tessera/kernels/lattice/field_view.hpp>
 #include <tessera/kernels/lattice/matrix3.hpp>
+#include <tessera/kernels/lattice/stored_view.hpp>
 #include <tessera/kernels/lattice/traversal.hpp>
 
 namespace tessera::dirac {
@@ -17,8 +17,9 @@ using lattice::Site;
 
 inline constexpr int spins = 4, spinor_reals = 24;
 
-template <class T>
-using Spinor = Vec<Colours<T>, spins>;
+/// A staggered fermion has one spin.
+template <class T, int Spins = spins>
+using Spinor = Vec<Colours<T>, Spins>;
 
 /// A product of gamma matrices. Row s has one entry, i^power[s], in the column column[s].
 struct Gamma {
@@ -50,43 +51,64 @@ TESSERA_INLINE Colours<T> times_i(const Colours<T>& v, int power) {
   return {tessera::times_i(v[0], power), tessera::times_i(v[1], power), tessera::times_i(v[2], power)};
 }
 
-/// A field of spinors, stored as [spin][colour][real, imaginary].
-template <class R>
-struct SpinorView {
-  using Real = R;
-  using Reals = Vec<Lanes<Real>, spinor_reals>;
-  lattice::FieldView<Real, spinor_reals> field;
-
-  TESSERA_INLINE Reals load(const Address& at) const { return field.load(at); }
-  TESSERA_INLINE void store(const Address& at, const Reals& reals) const { field.store(at, 0, reals); }
-
-  TESSERA_INLINE Spinor<Lanes<Real>> operator()(const Address& at) const {
-    const Reals reals = load(at);
-    Spinor<Lanes<Real>> psi;
-    TESSERA_UNROLL
-    for (int k = 0; k < spinor_reals / 2; ++k) psi[k / 3][k % 3] = {reals[2 * k], reals[2 * k + 1]};
-    return psi;
+/// Spinors are stored as [spin][colour][real, imaginary].
+template <class T, int N>
+TESSERA_INLINE Spinor<T, N / 6> spinor_of(const Vec<T, N>& reals) {
+  Spinor<T, N / 6> psi;
+  TESSERA_UNROLL
+  for (int k = 0; k < N / 2; ++k) psi[k / 3][k % 3] = {reals[2 * k], reals[2 * k + 1]};
+  return psi;
+}
+template <class T, int Spins>
+TESSERA_INLINE Vec<T, 6 * Spins> reals_of(const Spinor<T, Spins>& psi) {
+  Vec<T, 6 * Spins> reals;
+  TESSERA_UNROLL
+  for (int k = 0; k < 3 * Spins; ++k) {
+    reals[2 * k] = psi[k / 3][k % 3].re;
+    reals[2 * k + 1] = psi[k / 3][k % 3].im;
   }
-  TESSERA_INLINE static Reals reals_of(const Spinor<Lanes<Real>>& psi) {
-    Reals reals;
-    TESSERA_UNROLL
-    for (int k = 0; k < spinor_reals / 2; ++k) {
-      reals[2 * k] = psi[k / 3][k % 3].re;
-      reals[2 * k + 1] = psi[k / 3][k % 3].im;
-    }
-    return reals;
-  }
+  return reals;
+}
+
+/// A spinor as the solvers see it. A domain-wall fermion has one for each slice of its fifth dimension, so that
+/// `site.member` is slice + slices * member.
+struct SpinorEntry {
+  Site site;
+  int member;
 };
 
-/// The sites and members of a spinor field, as the solvers number them.
+template <class Storage, int Spins = spins>
+struct SpinorView : lattice::StoredView<Storage, 6 * Spins> {
+  using Stored = lattice::StoredView<Storage, 6 * Spins>;
+  using Stored::load, Stored::store;
+
+  TESSERA_INLINE auto operator()(const Address& at) const { return spinor_of(load(at)); }
+  TESSERA_INLINE Stored::Reals load(const SpinorEntry& at) const { return load(at.site); }
+  TESSERA_INLINE void store(const SpinorEntry& at, const Stored::Reals& reals) const { store(at.site, reals); }
+};
+
+/// The spinors of a field, in the order in which the solvers take them.
 struct SpinorEntries {
   Geometry geometry;
   lattice::Traversal traversal;
+  Divisor slices;
 
   TESSERA_INLINE std::uint32_t count() const { return traversal.count; }
-  TESSERA_INLINE Site operator()(std::uint32_t i) const { return traversal.site(geometry, i); }
-  TESSERA_INLINE Doubles without_spare_lanes(const Site& x, Doubles value) const {
-    return geometry.without_spare_lanes(x, Vec<Doubles, 1>{{value}})[0];
+  /// Entries this far apart belong to the same member.
+  TESSERA_INLINE int period() const { return traversal.members.value(); }
+  TESSERA_INLINE SpinorEntry operator()(std::uint32_t i) const { return at(traversal.site(geometry, i)); }
+  TESSERA_INLINE SpinorEntry at(const Site& x) const {
+    auto member = static_cast<std::uint32_t>(x.member);
+    slices.take_digit(member);
+    return {x, static_cast<int>(member)};
+  }
+  /// The same place in another member.
+  TESSERA_INLINE SpinorEntry sibling(SpinorEntry entry, int member) const {
+    entry.site.member += (member - entry.member) * slices.value();
+    return {entry.site, member};
+  }
+  TESSERA_INLINE Doubles without_spare_lanes(const SpinorEntry& entry, Doubles value) const {
+    return geometry.without_spare_lanes(entry.site, Vec<Doubles, 1>{{value}})[0];
   }
 };
 

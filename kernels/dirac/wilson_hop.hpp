@@ -7,18 +7,24 @@
 
 namespace tessera::dirac {
 
-template <class Real>
+template <class Storage>
+using LinkView = lattice::StoredView<Storage, lattice::SU3<double>::stored_reals, lattice::Scaling::unit>;
+
+/// `Psi` is a SpinorView, or anything else that loads spinors.
+template <class Storage, class Psi = SpinorView<Storage>>
 struct WilsonHop {
+  using Real = RealOf<Storage>;
   using T = Lanes<Real>;
 
-  lattice::MatrixView<lattice::SU3<T>> u;
-  SpinorView<Real> psi;
+  LinkView<Storage> links;
+  Psi psi;
+  Real factor;
   Real gamma_sign;     ///< -1 gives the adjoint, gamma_5 H gamma_5.
   Real boundary_sign;  ///< For hops between the last time slice and the first.
   int last_time;
 
   /// factor H psi(x)
-  TESSERA_INLINE Spinor<T> operator()(const Geometry& geometry, const Site& x, Real factor) const {
+  TESSERA_INLINE Spinor<T> operator()(const Geometry& geometry, const Site& x) const {
     Spinor<T> sum{};
     const T weight = broadcast(factor);
     add_direction<0>(sum, geometry, x, weight, weight);
@@ -31,7 +37,11 @@ struct WilsonHop {
 
  private:
   /// 1 + gamma has rank 2, so the upper two spins of its result fix the others, and links multiply only those.
-  using HalfSpinor = Vec<Colours<T>, 2>;
+  struct HalfSpinor {
+    Spinor<T, 2> spins;
+    T scale;
+  };
+  static constexpr bool is_packed = std::is_same_v<Storage, Fixed16>;
   /// Powers of i that stand for the sign in 1 +- gamma.
   static constexpr int plus = 0, minus = 2;
 
@@ -39,42 +49,64 @@ struct WilsonHop {
   TESSERA_INLINE void add_direction(Spinor<T>& sum, const Geometry& geometry, const Site& x, T weight_above,
                                     T weight_below) const {
     const lattice::Neighbour above = x + geometry.up(x, Mu), below = x + geometry.down(x, Mu);
+    const lattice::Matrix3<T> forward = link(x, Mu);
+    add_expanded<Mu, minus>(sum, weight_above, times(forward, permuted(project<Mu, minus>(above), above.lanes)));
+    const lattice::Matrix3<T> backward = adjoint(link(below, Mu));
+    add_expanded<Mu, plus>(sum, weight_below, permuted(times(backward, project<Mu, plus>(below)), below.lanes));
+  }
 
-    const lattice::Matrix3<T> forward = u(Address{x.index, x.parity, 0}, Mu);
-    HalfSpinor half = permuted(project<Mu, minus>(psi(above)), above.lanes);
-    add_expanded<Mu, minus>(sum, weight_above, {forward * half[0], forward * half[1]});
-
-    const lattice::Matrix3<T> backward = adjoint(u(Address{below.index, below.parity, 0}, Mu));
-    half = project<Mu, plus>(psi(below));
-    half = permuted({backward * half[0], backward * half[1]}, below.lanes);
-    add_expanded<Mu, plus>(sum, weight_below, half);
+  TESSERA_INLINE lattice::SU3<T> link(const Address& x, int mu) const {
+    return lattice::SU3<T>::from_stored(links.load({x.index, x.parity, 0}, mu));
   }
 
   template <int Mu, int Sign>
-  TESSERA_INLINE HalfSpinor project(const Spinor<T>& in) const {
+  TESSERA_INLINE HalfSpinor project(const Address& at) const {
+    if constexpr (is_packed) {
+      const auto in = psi.load_packed(at);
+      return {upper_spins<Mu, Sign>([&](int i, Real sign, int j) { return in.unscaled_sum(i, sign, j); }), in.scale};
+    } else {
+      const auto in = psi.load(at);
+      return {upper_spins<Mu, Sign>([&](int i, Real sign, int j) { return in[i] + sign * in[j]; }), T{}};
+    }
+  }
+
+  /// `sum(i, sign, j)` is real i of a spinor plus or minus real j.
+  template <int Mu, int Sign, class Sum>
+  TESSERA_INLINE Spinor<T, 2> upper_spins(const Sum& sum) const {
     constexpr Gamma g = gamma(Mu);
-    const T sign = broadcast(gamma_sign);
-    return {in[0] + sign * times_i(in[g.column[0]], g.power[0] + Sign),
-            in[1] + sign * times_i(in[g.column[1]], g.power[1] + Sign)};
+    Spinor<T, 2> half;
+    TESSERA_UNROLL
+    for (int k = 0; k < 6; ++k) {
+      const int s = k / 3, colour = k % 3, power = g.power[s] + Sign, other = 2 * (3 * g.column[s] + colour);
+      const Real sign = (power & 2) != 0 ? -gamma_sign : gamma_sign;
+      half[s][colour] = (power & 1) != 0 ? Complex<T>{sum(2 * k, -sign, other + 1), sum(2 * k + 1, sign, other)}
+                                         : Complex<T>{sum(2 * k, sign, other), sum(2 * k + 1, sign, other + 1)};
+    }
+    return half;
+  }
+
+  TESSERA_INLINE static HalfSpinor times(const lattice::Matrix3<T>& u, const HalfSpinor& half) {
+    return {{u * half.spins[0], u * half.spins[1]}, half.scale};
   }
 
   /// Factors and signs cost nothing here, where they turn additions into multiply-adds.
   template <int Mu, int Sign>
   TESSERA_INLINE void add_expanded(Spinor<T>& sum, T weight, const HalfSpinor& half) const {
     constexpr Gamma g = gamma(Mu);
+    if constexpr (is_packed) weight *= half.scale;
     const T signed_weight = gamma_sign * weight;
-    sum = sum + Spinor<T>{weight * half[0], weight * half[1],
-                          signed_weight * times_i(half[g.column[2]], g.power[2] + Sign),
-                          signed_weight * times_i(half[g.column[3]], g.power[3] + Sign)};
+    sum = sum + Spinor<T>{weight * half.spins[0], weight * half.spins[1],
+                          signed_weight * times_i(half.spins[g.column[2]], g.power[2] + Sign),
+                          signed_weight * times_i(half.spins[g.column[3]], g.power[3] + Sign)};
   }
 
   TESSERA_INLINE static HalfSpinor permuted(HalfSpinor half, Integers from) {
     TESSERA_UNROLL
     for (int k = 0; k < 6; ++k) {
-      Complex<T>& z = half[k / 3][k % 3];
+      Complex<T>& z = half.spins[k / 3][k % 3];
       z = {permute(z.re, from), permute(z.im, from)};
     }
-    return half;
+    return {half.spins, permute(half.scale, from)};
   }
 
   TESSERA_INLINE T sign_at_time(const Geometry& geometry, const Site& x, int time) const {
@@ -82,18 +114,20 @@ struct WilsonHop {
   }
 };
 
-/// out = hop_factor hop + addend_factor addend. A zero factor leaves the addend unread.
-template <class Real, class Hop>
+/// The reals of on_hop (hop) + factor on_addend (addend), with terms of site_terms.hpp. A zero factor leaves the addend
+/// unread.
+template <class Hop, class View, class OnHop, class OnAddend>
 struct HopAndAdd {
   Hop hop;
-  SpinorView<Real> out, addend;
-  Real hop_factor, addend_factor;
+  OnHop on_hop;
+  View addend;
+  OnAddend on_addend;
+  View::Real factor;
 
-  TESSERA_INLINE void operator()(const Geometry& geometry, const Site& x) const {
-    auto result = out.reals_of(hop(geometry, x, hop_factor));
-    if (addend_factor != 0) result += addend_factor * addend.load(x);
-    // A solver does not see spare lanes, so it would let them grow or underflow.
-    out.store(x, geometry.without_spare_lanes(x, result));
+  TESSERA_INLINE auto operator()(const Geometry& geometry, const Site& x) const {
+    auto result = reals_of(on_hop(x, hop(geometry, x)));
+    if (factor != 0) result += factor * reals_of(on_addend(x, addend(x)));
+    return result;
   }
 };
 

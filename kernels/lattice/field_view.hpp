@@ -1,8 +1,8 @@
 // The layout of fields in memory.
 //
 // An element is the N reals of one component at one site. On a CPU they follow each other, each a SIMD vector. On a GPU
-// 32 elements are interleaved in chunks of 16 bytes, so that a warp moves whole cache lines, at fixed offsets from one
-// pointer.
+// 32 elements are interleaved in chunks of 16 bytes, and smaller ones for what is left, so that a warp moves whole
+// cache lines.
 #pragma once
 
 #include <tessera/kernels/lattice/geometry.hpp>
@@ -14,10 +14,11 @@ namespace tessera::lattice {
 
 inline constexpr int interleaved_elements = on_gpu ? 32 : 1;
 
+/// The size of the chunk that holds real k of an element.
 template <class Real>
-TESSERA_INLINE constexpr int chunk_reals(int reals) {
-  if (!on_gpu || reals % 2 != 0) return 1;
-  return sizeof(Real) == 4 && reals % 4 == 0 ? 4 : 2;
+TESSERA_INLINE constexpr int chunk_reals(int k, int reals) {
+  if (on_gpu && sizeof(Real) == 4 && (k | 3) < reals) return 4;
+  return on_gpu && (k | 1) < reals ? 2 : 1;
 }
 
 /// A field whose number of reals is known only at run time. It gives access to single numbers.
@@ -30,7 +31,7 @@ struct RawView {
   TESSERA_INLINE Lanes<Real>* pointer(const Address& at, int component, int k, int reals) const {
     const std::uint32_t element =
         component * component_stride + at.parity * parity_stride + (at.index >> 1) * batch + at.member;
-    const int chunk = chunk_reals<Real>(reals);
+    const int chunk = chunk_reals<Real>(k, reals);
     const std::uint32_t position = element % interleaved_elements;
     return data + (std::size_t{element - position} * reals + position * chunk) +
            ((k - k % chunk) * interleaved_elements + k % chunk);
@@ -47,12 +48,11 @@ struct FieldView : RawView<Real> {
 
   TESSERA_INLINE Element load(const Address& at, int component = 0) const {
     Element values;
-    TESSERA_UNROLL
-    for (int k = 0; k < N; k += chunk) {
-      const Chunk part = *chunk_at(at, component, k);
+    for_each_chunk(at, component, [&](int k, const auto& stored) {
+      const auto chunk = stored;
       TESSERA_UNROLL
-      for (int j = 0; j < chunk; ++j) values[k + j] = part.reals[j];
-    }
+      for (int j = 0; j < chunk.size; ++j) values[k + j] = chunk.reals[j];
+    });
     return values;
   }
   /// Each lane gets its own neighbour's values.
@@ -60,13 +60,12 @@ struct FieldView : RawView<Real> {
     return permuted(load(static_cast<const Address&>(at), component), at.lanes);
   }
   TESSERA_INLINE void store(const Address& at, int component, const Element& values) const {
-    TESSERA_UNROLL
-    for (int k = 0; k < N; k += chunk) {
-      Chunk part;
+    for_each_chunk(at, component, [&](int k, auto& stored) {
+      std::remove_reference_t<decltype(stored)> chunk;
       TESSERA_UNROLL
-      for (int j = 0; j < chunk; ++j) part.reals[j] = values[k + j];
-      *chunk_at(at, component, k) = part;
-    }
+      for (int j = 0; j < chunk.size; ++j) chunk.reals[j] = values[k + j];
+      stored = chunk;
+    });
   }
 
   TESSERA_INLINE static Element permuted(Element values, Integers from) {
@@ -76,17 +75,25 @@ struct FieldView : RawView<Real> {
   }
 
  private:
-  static constexpr int chunk = chunk_reals<Real>(N);
-  struct alignas(chunk * sizeof(Lanes<Real>)) Chunk {
-    Lanes<Real> reals[chunk];
+  template <int Size>
+  struct alignas(Size * sizeof(Lanes<Real>)) Chunk {
+    static constexpr int size = Size;
+    Lanes<Real> reals[Size];
   };
 
-  TESSERA_INLINE Chunk* chunk_at(const Address& at, int component, int k) const {
-    Lanes<Real>* const reals = this->pointer(at, component, k, N);
-    // A stencil follows more streams than a CPU's own prefetcher can.
-    constexpr int cache_line = 64, prefetch_distance = 768;
-    if (k * sizeof(Lanes<Real>) % cache_line == 0) prefetch(reinterpret_cast<char*>(reals) + prefetch_distance);
-    return reinterpret_cast<Chunk*>(reals);
+  /// Calls `visit(k, chunk)` for the chunks that start at the reals k from `First` on.
+  template <int First = 0, class Visit>
+  TESSERA_INLINE void for_each_chunk(const Address& at, int component, const Visit& visit) const {
+    constexpr int size = chunk_reals<Real>(First, N), end = N - (N - First) % size;
+    TESSERA_UNROLL
+    for (int k = First; k < end; k += size) {
+      Lanes<Real>* const reals = this->pointer(at, component, k, N);
+      // A stencil follows more streams than a CPU's own prefetcher can.
+      constexpr int cache_line = 64, prefetch_distance = 768;
+      if (k * sizeof(Lanes<Real>) % cache_line == 0) prefetch(reinterpret_cast<char*>(reals) + prefetch_distance);
+      visit(k, *reinterpret_cast<Chunk<size>*>(reals));
+    }
+    if constexpr (end < N) for_each_chunk<end>(at, component, visit);
   }
 };
 

@@ -1,8 +1,9 @@
 // Kernels on the entries of vectors; src/solvers/vector.hpp says what a vector is.
 #pragma once
 
-#include <tessera/kernels/math/lanes.hpp>
-#include <tessera/kernels/math/vec.hpp>
+#include <tessera/kernels/math/complex.hpp>
+#include <tessera/kernels/math/fixed16.hpp>
+#include <tessera/kernels/solvers/member_sums.hpp>
 
 #include <concepts>
 
@@ -21,6 +22,15 @@ TESSERA_INLINE Vec<Lanes<To>, N> converted(const Vec<T, N>& values) {
 template <class Values>
 TESSERA_INLINE Doubles precise_dot(const Values& a, const Values& b) {
   return dot(converted<double>(a), converted<double>(b));
+}
+
+/// The sum of conj(a) b, for values that are pairs of real and imaginary parts.
+template <class T, int N>
+TESSERA_INLINE Complex<T> complex_dot(const Vec<T, N>& a, const Vec<T, N>& b) {
+  Complex<T> sum{};
+  TESSERA_UNROLL
+  for (int k = 0; k + 1 < N; k += 2) sum = multiply_add({a[k], -a[k + 1]}, {b[k], b[k + 1]}, sum);
+  return sum;
 }
 
 template <class View>
@@ -44,6 +54,17 @@ struct LinearCombination {
   }
 };
 
+template <class ToView, class FromView>
+struct Conversion {
+  ToView to;
+  FromView from;
+
+  template <class Entry>
+  TESSERA_INLINE void operator()(const Entry& at) const {
+    to.store(at, converted<typename ToView::Real>(from.load(at)));
+  }
+};
+
 template <class Entries, class Kernel>
 struct AtEntries {
   Entries entries;
@@ -63,24 +84,19 @@ concept MaskedByEntry = requires(const Entries entries) {
   { entries.without_spare_lanes(entries(0U), Doubles{}) } -> std::convertible_to<Doubles>;
 };
 
-/// Puts an entry's term in the place of its member, among N.
-template <int N, class Entries, class Term>
-struct TermByMember {
+/// Adds an entry's term to the sum of its member.
+template <class Entries, class Term>
+struct TermAtEntries {
   Entries entries;
   Term term;
 
-  TESSERA_INLINE Vec<Doubles, N> operator()(std::int64_t i) const {
-    const auto at = entries(static_cast<std::uint32_t>(i));
-    Doubles value = term(at);
+  TESSERA_INLINE void operator()(std::uint32_t i, MemberSums<1>& sums) const {
+    const auto at = entries(i);
     if constexpr (MaskedByEntry<Entries>) {
-      value = entries.without_spare_lanes(at, value);
+      sums.add(at.member, {{entries.without_spare_lanes(at, term(at))}});
     } else {
-      value = entries.without_spare_lanes(value);
+      sums.add(at.member, {{entries.without_spare_lanes(term(at))}});
     }
-    Vec<Doubles, N> terms;
-    TESSERA_UNROLL
-    for (int member = 0; member < N; ++member) terms[member] = N == 1 || member == at.member ? value : Doubles{};
-    return terms;
   }
 };
 

@@ -1,2 +1,15 @@
-tessera_library(dirac propagator.cpp slice_filter.cpp spinor_field.cpp wilson.cpp wilson_solver.cpp)
-target_link_libraries(tessera_dirac PUBLIC tessera::lattice tessera::solvers)
+tessera_library(
+  dirac
+  clover.cpp
+  domain_wall.cpp
+  domain_wall_rounded.cpp
+  fifth_dimension.cpp
+  hopping.cpp
+  spinor_field.cpp
+  wilson.cpp
+  wilson_fp32.cpp
+  wilson_fp64.cpp
+  wilson_half.cpp
+)
+target_link_libraries(tessera_dirac PUBLIC tessera::lattice tessera::solvers
+                      PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> $<BUILD_INTERFACE:Kokkos::kokkoskernels>)

@@ -6,55 +6,97 @@
 
 namespace tessera::dirac {
 
-/// A batch of 1 to 12 spinor fields on the even or the odd sites of a four-dimensional lattice. It is a
-/// `solvers::Vector`. Real is float or double.
-template <class Real>
+inline constexpr int max_slices = 256;
+
+/// How many spinors a site has. A number converts to it.
+struct Batch {
+  int members;  ///< Independent fields, from 1 to 12.
+  int slices;   ///< Of each, in the fifth dimension.
+
+  Batch(int member_count = 1, int slice_count = 1) : members(member_count), slices(slice_count) {}
+  int spinors() const { return members * slices; }
+  friend bool operator==(const Batch&, const Batch&) = default;
+};
+
+/// A batch of spinor fields on the even or the odd sites of a four-dimensional lattice. It is a `solvers::Vector`.
+/// Storage is double, float or Fixed16. Spins is 4, or 1 for staggered fermions.
+template <class Storage, int Spins = spins>
 class SpinorField {
  public:
+  using Real = RealOf<Storage>;
+  using View = SpinorView<Storage, Spins>;
+  static constexpr bool is_complex = true;
+
   /// Zeros.
-  SpinorField(const lattice::Lattice& lattice, Parity parity, int batch = 1,
+  SpinorField(const lattice::Lattice& lattice, Parity parity, const Batch& batch = {},
               const std::string& label = "tessera::dirac::spinors");
+
+  /// The memory that such a field takes on this rank.
+  static std::size_t bytes(const lattice::Lattice& lattice, const Batch& batch);
 
   const lattice::Lattice& lattice() const { return field_.lattice(); }
   const Execution& space() const { return lattice().space(); }
   const Communicator& communicator() const { return lattice().communicator(); }
   Parity parity() const { return parity_; }
-  int batch() const { return field_.shape().batch; }
+  const Batch& shape() const { return shape_; }
+  int batch() const { return shape_.members; }
   const lattice::Field<Real>& field() const { return field_; }
 
   template <class Other>
-  SpinorField<Other> zeros_like(const std::string& label) const {
-    return {lattice(), parity_, batch(), label};
+  SpinorField<Other, Spins> zeros_like(const std::string& label) const {
+    return {lattice(), parity_, shape_, label};
   }
   void set_zero() { field_.set_zero(); }
-  /// Every real number is uniform between -1 and 1, and the same in both precisions up to rounding.
+  /// Lets the memory serve the other sites. The values lose their meaning.
+  void set_parity(Parity parity) {
+    parity_ = parity;
+    entries_.traversal = lattice().traversal(visit());
+  }
+  /// Every real number is uniform between -1 and 1, and the same in all precisions up to rounding.
   void randomise(const RandomKey& key);
 
-  /// This rank's sites of the parity, x fastest, as [site][member][spin][colour][real, imaginary].
-  std::vector<Real> download() const { return field_.download(parity_); }
-  void upload(std::span<const Real> values) { field_.upload(values, parity_); }
+  /// This rank's sites of the parity, x fastest, as [site][member][slice][spin][colour][real, imaginary].
+  std::vector<Real> download() const
+    requires std::floating_point<Storage>
+  {
+    return field_.download(parity_);
+  }
+  void upload(std::span<const Real> values)
+    requires std::floating_point<Storage>
+  {
+    field_.upload(values, parity_);
+  }
 
-  SpinorView<Real> view() const { return {field_.template view<spinor_reals>()}; }
+  View view() const { return {{field_.template view<View::stored_reals>()}}; }
   /// All kernels take the sites in this order, so that a CPU thread finds its part in its cache.
   const SpinorEntries& entries() const { return entries_; }
   lattice::Visit visit() const;
 
  private:
   Parity parity_;
+  Batch shape_;
   lattice::Field<Real> field_;
   SpinorEntries entries_;
 };
 
-extern template class SpinorField<float>;
-extern template class SpinorField<double>;
-
 /// A batch of spinor fields on all sites.
-template <class Real>
+template <class Storage, int Spins = spins>
 struct Fermion {
-  SpinorField<Real> even, odd;
+  using Half = SpinorField<Storage, Spins>;
+  Half even, odd;
 
-  explicit Fermion(const lattice::Lattice& lattice, int batch = 1)
+  explicit Fermion(const lattice::Lattice& lattice, const Batch& batch = {})
       : even(lattice, Parity::even, batch), odd(lattice, Parity::odd, batch) {}
+
+  Half& operator[](Parity parity) { return parity == Parity::even ? even : odd; }
+  const Half& operator[](Parity parity) const { return parity == Parity::even ? even : odd; }
 };
+
+template <class Storage>
+using StaggeredField = SpinorField<Storage, 1>;
+template <class Storage>
+using StaggeredFermion = Fermion<Storage, 1>;
+
+inline Parity opposite(Parity parity) { return parity == Parity::even ? Parity::odd : Parity::even; }
 
 }  // namespace tessera::dirac

@@ -1,87 +1,84 @@
 #include <tessera/core/error.hpp>
+#include <tessera/dirac/launch.hpp>
 #include <tessera/dirac/wilson.hpp>
-#include <tessera/kernels/dirac/wilson_hop.hpp>
-#include <tessera/kernels/solvers/vector_algebra.hpp>
-#include <tessera/lattice/launch.hpp>
 
 #include <cmath>
 
 namespace tessera::dirac {
 namespace {
 
-constexpr int link_reals = lattice::SU3<double>::stored_reals;
+template <class Term>
+struct AtSite {
+  Term term;
+  SpinorView<double> in;
+  double factor;
 
-struct RoundLinks {
-  lattice::FieldView<double, link_reals> from;
-  lattice::FieldView<float, link_reals> to;
-
-  TESSERA_INLINE void operator()(const Geometry& /*geometry*/, const Site& x) const {
-    for (int mu = 0; mu < 4; ++mu) to.store(x, mu, solvers::converted<float>(from.load(x, mu)));
+  TESSERA_INLINE auto operator()(const Geometry& /*geometry*/, const Site& x) const {
+    return factor * reals_of(term(x, in(x)));
   }
 };
 
-template <class Real>
-lattice::Field<Real> links_in_precision(const lattice::GaugeField& links, const WilsonOptions& options) {
-  check_wilson(links, options);
-  const lattice::Field<double>& from = links.field();
-  if constexpr (std::is_same_v<Real, double>) {
-    return {from.lattice(), from.shape(), from.storage()};
-  } else {
-    lattice::Field<float> to(from.lattice(), from.shape(), "tessera::dirac::links");
-    update_sites("tessera::dirac::round_links", to.lattice(), {},
-                 RoundLinks{from.view<link_reals>(), to.view<link_reals>()}, {}, to);
-    return to;
+class WilsonSystem : public SystemOf<WilsonOperator, spins> {
+ public:
+  using SystemOf::SystemOf;
+
+  Spectrum spectrum() const override {
+    return dirac().twist() == 0 ? Spectrum::right_half : Spectrum::around_the_origin;
   }
-}
+  double diagonal() const override { return std::hypot(dirac().diagonal(), dirac().options().twisted_mass); }
+
+  void start(Whole& x, const Whole& b) const override {
+    dirac().hopping().check(x.even, b.odd, b.even);
+    x.odd.set_zero();
+    const auto invert = [&]<class Term>(const Term& term, double factor) {
+      store_stencil<GpuBounds<128, 2>>("tessera::dirac::invert_site_term", x.even,
+                                       AtSite<Term>{term, b.even.view(), factor / dirac().diagonal()}, Region::all);
+    };
+    if (const auto& clover = dirac().clover()) {
+      invert(inverse_of<double>(*clover, dirac().twist()), 1);
+    } else {
+      invert(Twist<double>{-dirac().twist()}, 1 / (1 + dirac().twist() * dirac().twist()));
+    }
+  }
+
+  void residual(Half& r, const Whole& x, const Whole& b) const override {
+    dirac().hop_and_add_site_term(r, 0.5, x[opposite(r.parity())], -1, x[r.parity()]);
+    solvers::combine(r, 1, r, 1, b[r.parity()]);
+  }
+
+  void correct(Whole& x, Half& y) const override {
+    solvers::combine(x.odd, 1, x.odd, 1 / dirac().diagonal(), y);
+    dirac().hop_and_invert(x.even, dirac().kappa(), y, 1, x.even);
+  }
+
+  std::size_t rounded_bytes(int number_bytes) const override {
+    // The numbers of a pair of sites, with room for the scales of 16-bit elements.
+    const int numbers = 8 * 12 + (dirac().clover() ? 2 * clover_reals + clover_inverse_reals + 6 : 0);
+    return std::size_t{lattice().stored_sites()} * lane_count * numbers * number_bytes;
+  }
+};
 
 }  // namespace
 
 void check_wilson(const lattice::GaugeField& links, const WilsonOptions& options) {
-  if (links.group() != lattice::Group::su3 || links.lattice().dimensions() != 4)
-    throw InputError("Wilson fermions need su3 links in 4 dimensions, not {} links in {}", to_string(links.group()),
-                     links.lattice().dimensions());
+  check_links(links, "Wilson");
   if (!(options.mass > -4 && options.mass <= 1e9))
     throw InputError("the mass is {}; it must be above -4 and at most 1e9", options.mass);
+  if (!(std::abs(options.csw) <= 100)) throw InputError("csw is {}; it must be from -100 to 100", options.csw);
+  if (!(std::abs(options.twisted_mass) <= 100))
+    throw InputError("the twisted mass is {}; it must be from -100 to 100", options.twisted_mass);
 }
 
-template <class Real>
-WilsonOperator<Real>::WilsonOperator(const lattice::GaugeField& links, const WilsonOptions& options)
-    : options_(options), links_(links_in_precision<Real>(links, options)) {}
-
-template <class Real>
-void WilsonOperator<Real>::apply(Fermion<Real>& out, const Fermion<Real>& in, Dagger dagger) const {
-  if (&out == &in) throw InputError("the Wilson operator cannot write to the field that it reads");
-  hop_and_add(out.even, -0.5, in.odd, diagonal(), in.even, dagger);
-  hop_and_add(out.odd, -0.5, in.even, diagonal(), in.odd, dagger);
+double trace_log(const WilsonOperator<double>& dirac, Parity parity) {
+  const double eigenvalues = 12.0 * static_cast<double>(dirac.lattice().volume()) / (parity == Parity::both ? 1 : 2);
+  const auto& clover = dirac.clover();
+  return eigenvalues * std::log(dirac.diagonal()) +
+         (clover ? trace_log(*clover, dirac.twist(), parity) : eigenvalues * std::log(std::hypot(1, dirac.twist())));
 }
 
-template <class Real>
-void WilsonOperator<Real>::apply_schur(Half& out, const Half& in, Half& scratch, Dagger dagger) const {
-  hop(scratch, in, dagger);
-  hop_and_add(out, -kappa() * kappa(), scratch, 1, in, dagger);
+std::shared_ptr<const EvenOddSystem<spins>> wilson_system(const lattice::GaugeField& links,
+                                                          const WilsonOptions& options) {
+  return std::make_shared<WilsonSystem>(WilsonOperator<double>(links, options));
 }
-
-template <class Real>
-void WilsonOperator<Real>::hop_and_add(Half& out, double a, const Half& in, double b, const Half& addend,
-                                       Dagger dagger) const {
-  for (const Half* field : {&std::as_const(out), &in, &addend})
-    if (field->lattice() != lattice() || field->batch() != out.batch())
-      throw InputError("the spinor fields of a hop must have the operator's lattice, and batches of one size");
-  if (in.parity() == out.parity() || addend.parity() != out.parity())
-    throw InputError("a hop goes from one parity to the other");
-
-  const WilsonHop<Real> hop{{links_.template view<link_reals>()},
-                            in.view(),
-                            dagger == Dagger::yes ? Real{-1} : Real{1},
-                            options_.time_boundary == TimeBoundary::antiperiodic ? Real{-1} : Real{1},
-                            lattice().extents()[3] - 1};
-  const HopAndAdd<Real, WilsonHop<Real>> kernel{hop, out.view(), addend.view(), static_cast<Real>(a),
-                                                static_cast<Real>(b)};
-  using Bounds = GpuBounds<128, sizeof(Real) == sizeof(float) ? 4 : 2>;
-  apply_stencil<Bounds>("tessera::dirac::wilson_hop", lattice(), out.visit(), kernel, {in.parity()}, in.field());
-}
-
-template class WilsonOperator<float>;
-template class WilsonOperator<double>;
 
 }  // namespace tessera::dirac

@@ -125,10 +125,13 @@ std::span<const Seam> Lattice::seams(Parity parity) const {
 }
 
 Traversal Lattice::traversal(const Visit& visit) const {
+  // A large batch fills cache lines by itself, so threads that run together can take a compact piece of the lattice.
+  const bool in_cells = on_gpu && visit.batch >= 8;
   const Coordinates& box = geometry().box;
+  const int run = in_cells ? 1 : box[0] / 2;
   Coordinates bits{visit.parity == Parity::both ? 1 : 0}, tiles{};
   for (int mu = 1; mu < max_dimensions; ++mu) {
-    if (on_gpu && visit.tiled && mu < dimensions()) bits[mu] = 1;
+    if (on_gpu && (visit.tiled || in_cells) && mu < dimensions()) bits[mu] = 1;
     tiles[mu] = box[mu] >> bits[mu];
   }
 
@@ -147,7 +150,8 @@ Traversal Lattice::traversal(const Visit& visit) const {
           .backwards = false,
           .tile_bits = bits,
           .members = Divisor(visit.batch),
-          .half_row = Divisor(box[0] / 2),
+          .run = Divisor(run),
+          .runs = Divisor(box[0] / 2 / run),
           .tiles_y = Divisor(column[1]),
           .tiles_z = Divisor(column[2]),
           .tiles_t = Divisor(tiles[3]),
@@ -158,6 +162,11 @@ Traversal Lattice::next_traversal(const Visit& visit) const {
   Traversal next = traversal(visit);
   next.backwards = state_->went_backwards = !state_->went_backwards;
   return next;
+}
+
+Traversal Lattice::forward_traversal(const Visit& visit) const {
+  state_->went_backwards = false;
+  return traversal(visit);
 }
 
 }  // namespace tessera::lattice

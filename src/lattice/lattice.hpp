@@ -62,6 +62,8 @@ class Lattice {
   /// For a kernel whose result no order changes. On a GPU it goes the other way than the last, and so starts on what
   /// that one left in the cache.
   Traversal next_traversal(const Visit& visit) const;
+  /// For a kernel that sums, whose order must not depend on what ran before. The next traversal goes the other way.
+  Traversal forward_traversal(const Visit& visit) const;
   /// Fills the ghosts of one parity next to the faces of the box; for both, also those next to its edges.
   const HaloPlan& halo(Parity parity) const;
   /// The copies that fill the seams of one parity or both. There are none unless the boxes overhang.

@@ -77,16 +77,23 @@ void update_sites(const std::string& label, const Lattice& lattice, const Visit&
   (changed.finish_exchange(part), ...);
 }
 
-/// Runs a kernel that reads neighbours in `input`, whose ghosts arrive while it does the interior.
+/// Calls `launch(region)` for kernels that read neighbours in `input`, whose ghosts arrive while they do the interior.
+template <class Real, class Launch>
+void while_ghosts_arrive(const Field<Real>& input, const HaloPart& part, const Launch& launch) {
+  input.copy_seams(part);
+  if (!input.lattice().has_ghosts()) return launch(Region::all);
+  input.start_exchange(part);
+  launch(Region::interior);
+  input.receive_ghosts(part);
+  launch(Region::boundary);
+}
+
+/// Runs such a kernel.
 template <class Bounds = Kokkos::LaunchBounds<>, class Kernel, class Real>
 void apply_stencil(const std::string& label, const Lattice& lattice, const Visit& visit, const Kernel& kernel,
                    const HaloPart& part, const Field<Real>& input) {
-  input.copy_seams(part);
-  if (!lattice.has_ghosts()) return for_each_site<Bounds>(label, lattice, visit, kernel);
-  input.start_exchange(part);
-  for_each_site<Bounds>(label, lattice, visit, kernel, Region::interior);
-  input.receive_ghosts(part);
-  for_each_site<Bounds>(label, lattice, visit, kernel, Region::boundary);
+  while_ghosts_arrive(input, part,
+                      [&](Region region) { for_each_site<Bounds>(label, lattice, visit, kernel, region); });
 }
 
 /// The sum over the whole lattice of a term that returns Vec<Doubles, N>. It is the same for any decomposition.

@@ -1,2 +1,2 @@
-tessera_library(solvers convergence.cpp)
+tessera_library(solvers convergence.cpp member_summer.cpp)
 target_link_libraries(tessera_solvers PUBLIC tessera::core)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tessera/solvers/vector.hpp>
+#include <tessera/solvers/member_summer.hpp>
 
 #include <functional>
 

@@ -2,17 +2,12 @@
 #pragma once
 
 #include <tessera/core/launch.hpp>
-#include <tessera/core/sum.hpp>
+#include <tessera/core/communicator.hpp>
 #include <tessera/kernels/solvers/vector_algebra.hpp>
 
 #include <concepts>
 
 namespace tessera::solvers {
-
-inline constexpr int max_batch = 12;
-
-/// One number for each member of a batch.
-using PerMember = Vec<double, max_batch>;
 
 /// A batch of up to `max_batch` real vectors, spread over ranks. Kernels work on entries: a few lanes of reals that
 /// belong to one member. Vectors of one shape share their entries, whatever their precision.
@@ -25,6 +20,7 @@ concept Vector = requires(V v, std::uint32_t i, std::string label) {
   v.set_zero();
   // Kernels call these.
   { v.entries().count() } -> std::convertible_to<std::uint32_t>;
+  { v.entries().period() } -> std::convertible_to<int>;  // entries this far apart belong to the same member
   { v.entries()(i).member } -> std::convertible_to<int>;
   requires MaskedAlike<decltype(v.entries())> || MaskedByEntry<decltype(v.entries())>;
   v.view().store(v.entries()(i), v.view().load(v.entries()(i)));
@@ -51,42 +47,11 @@ void combine(V& out, double a, const V& x, double b, const V& y) {
                  LinearCombination<View>{out.view(), x.view(), y.view(), static_cast<Real>(a), static_cast<Real>(b)});
 }
 
-/// Global sums, one for each member of a batch. They repeat bitwise from run to run.
-class MemberSummer {
- public:
-  template <Vector V>
-  explicit MemberSummer(const V& model)
-      : space_(model.space()), summer_(model.space(), model.communicator()), on_host_("tessera::solvers::sums") {}
-
-  /// Sums `term(entry)` into `max_batch` numbers on the device.
-  template <Vector V, class Term>
-  void sum_to(double* results, const std::string& label, const V& model, const Term& term) {
-    using Entries = EntriesOf<V>;
-    const Entries entries = model.entries();
-    if (model.batch() == 1) {
-      summer_.sum_to<1>(results, label, entries.count(), TermByMember<1, Entries, Term>{entries, term});
-    } else {
-      summer_.sum_to<max_batch>(results, label, entries.count(), TermByMember<max_batch, Entries, Term>{entries, term});
-    }
-  }
-
-  template <Vector V>
-  void dot_to(double* results, const V& a, const V& b) {
-    sum_to(results, "tessera::solvers::dot", a, DotTerm<decltype(a.view())>{a.view(), b.view()});
-  }
-  /// For complex vectors, this is the real part of the inner product.
-  template <Vector V>
-  PerMember dot(const V& a, const V& b) {
-    on_host_() = PerMember{};
-    dot_to(on_host_().values, a, b);
-    space_.fence("tessera::solvers::dot");
-    return on_host_();
-  }
-
- private:
-  Execution space_;
-  Summer summer_;
-  Kokkos::View<PerMember, PinnedMemory> on_host_;
-};
+/// Rounds or widens the numbers of `from`.
+template <Vector To, Vector From>
+void copy(To& to, const From& from) {
+  for_each_entry("tessera::solvers::copy", to,
+                 Conversion<decltype(to.view()), decltype(from.view())>{to.view(), from.view()});
+}
 
 }  // namespace tessera::solvers

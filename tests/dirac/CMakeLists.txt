@@ -1,1 +1,1 @@
-tessera_test(dirac SOURCES wilson.cpp LIBRARIES tessera::dirac tessera_test_host_fields RANKS 2 4)
+tessera_test(dirac SOURCES domain_wall.cpp wilson.cpp LIBRARIES tessera::dirac tessera_test_host_fields RANKS 2 4)

@@ -1,4 +1,3 @@
-find_package(Eigen3 REQUIRED NO_MODULE)
 
 # The front end does not link Kokkos, so it builds quickly, and with any compiler.
 add_library(tessera_qasm OBJECT evaluator.cpp expression_parser.cpp lexer.cpp machine.cpp parser.cpp power.cpp

@@ -1,0 +1,5 @@
+#include <tessera/dirac/wilson_impl.hpp>
+
+namespace tessera::dirac {
+template class WilsonOperator<float>;
+}
