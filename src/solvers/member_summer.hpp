@@ -27,28 +27,28 @@ class MemberSummer {
   template <Vector V>
   explicit MemberSummer(const V& model) : MemberSummer(model.space(), model.communicator(), model.batch()) {}
 
-  /// Calls `body(team, scratch, chunk, sums)`, and writes the totals of what it adds to its MemberSums<N> to N rows on
-  /// the device. On one rank the host does not wait. `Bounds` are GpuBounds.
-  template <int N, class Bounds, class Body>
+  /// Calls `body(team, scratch, chunk, sums)`, and writes the totals of what it adds to its MemberSums<N, Kept> to N
+  /// rows on the device. On one rank the host does not wait. `Bounds` are GpuBounds.
+  template <int N, class Bounds, int Kept = 1, class Body>
   void sum_chunks(PerMember* results, const std::string& label, const Chunks& chunks, const Body& body,
                   Part part = Part::whole) {
     static_assert(N <= most_sums);
-    using Kernel = MemberSumKernel<N, Body>;
+    using Kernel = MemberSumKernel<N, Body, Kept>;
     const std::uint32_t bytes = std::max(chunks.scratch_bytes, Kernel::fold_bytes(chunks.team_size));
     Kokkos::TeamPolicy<Execution, Bounds, Kokkos::Experimental::WorkItemProperty::HintLightWeight_t> policy(
         space_, teams(chunks, Bounds::maxTperB * Bounds::minBperSM), chunks.team_size);
-    Kokkos::parallel_for(label, policy.set_scratch_size(0, Kokkos::PerTeam(bytes + Kernel::scratch_alignment)),
+    Kokkos::parallel_for(label, policy.set_scratch_size(Kernel::scratch_level, Kokkos::PerTeam(bytes + Kernel::scratch_alignment)),
                          Kernel{body, chunks.count, bytes, target(results, part)});
     if (part != Part::first) collect(results, N);
   }
 
   /// The same for `term(i, sums)` with i in [0, count), where items `period` apart belong to the same member.
-  template <int N, class Bounds = GpuBounds<128, 4>, class Term>
+  template <int N, class Bounds = GpuBounds<128, 4>, int Kept = 1, class Term>
   void sum_items(PerMember* results, const std::string& label, std::uint32_t count, int period, const Term& term,
                  Part part = Part::whole) {
     constexpr int team_size = on_gpu ? Bounds::maxTperB : 1;
     const Chunks chunks{(count + team_size - 1) / team_size, team_size, period / std::gcd(period, team_size)};
-    sum_chunks<N, Bounds>(results, label, chunks, ItemForEachThread<Term>{term, count}, part);
+    sum_chunks<N, Bounds, Kept>(results, label, chunks, ItemForEachThread<Term>{term, count}, part);
   }
 
   /// Sums `term(entry)` into `max_batch` numbers on the device.
