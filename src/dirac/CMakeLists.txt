@@ -3,9 +3,13 @@ tessera_library(
   clover.cpp
   domain_wall.cpp
   domain_wall_rounded.cpp
+  fattening.cpp
   fifth_dimension.cpp
   hopping.cpp
   spinor_field.cpp
+  staggered.cpp
+  staggered_hop.cpp
+  staggered_links.cpp
   wilson.cpp
   wilson_fp32.cpp
   wilson_fp64.cpp

@@ -69,9 +69,10 @@ struct Transfer {
 };
 
 template <class Real>
-auto halo_transfer(const Field<Real>& field, const HaloPart& part, const Kokkos::View<Slot*>& slots, bool into_field) {
-  return Transfer<Real, Kokkos::View<Slot*>>{field.raw(),
-                                             field.shape(),
+auto halo_transfer(const RawView<Real>& field, const FieldShape& shape, const HaloPart& part,
+                   const Kokkos::View<Slot*>& slots, bool into_field) {
+  return Transfer<Real, Kokkos::View<Slot*>>{field,
+                                             shape,
                                              slots,
                                              nullptr,
                                              into_field,
@@ -199,25 +200,34 @@ void Field<Real>::upload(std::span<const Real> values, Parity parity) {
 }
 
 template <class Real>
-void Field<Real>::start_exchange(const HaloPart& part) const {
-  if (!lattice_.has_ghosts() || shape_.components == 0) return;
-  const HaloPlan& plan = lattice_.halo(part.parity);
-  auto pack = halo_transfer(*this, part, plan.sent, false);
+void send_sites(const Field<Real>& from, Exchange& exchange, const HaloPlan& plan, const HaloPart& part) {
+  const Execution& space = from.lattice().space();
+  auto pack = halo_transfer(from.raw(), from.shape(), part, plan.sent, false);
   const std::size_t site_bytes = pack.reals_per_site() * sizeof(Real);
-  exchange_.reserve(lattice_.space(), plan.counts, site_bytes);
-  pack.buffer = static_cast<Real*>(exchange_.outbox());
-  pack.run("tessera::lattice::pack_halo", lattice_.space(), plan.sent.size());
-  exchange_.start(lattice_.space(), plan.counts, site_bytes);
+  exchange.reserve(space, plan.counts, site_bytes);
+  pack.buffer = static_cast<Real*>(exchange.outbox());
+  pack.run("tessera::lattice::pack_halo", space, plan.sent.size());
+  exchange.start(space, plan.counts, site_bytes);
+}
+
+template <class Real>
+void receive_sites(const Execution& space, const RawView<Real>& to, const FieldShape& shape, Exchange& exchange,
+                   const HaloPlan& plan, const HaloPart& part) {
+  exchange.finish();
+  auto unpack = halo_transfer(to, shape, part, plan.received, true);
+  unpack.buffer = static_cast<Real*>(exchange.inbox());
+  unpack.run("tessera::lattice::unpack_halo", space, plan.received.size());
+}
+
+template <class Real>
+void Field<Real>::start_exchange(const HaloPart& part) const {
+  if (lattice_.has_ghosts() && shape_.components != 0) send_sites(*this, exchange_, lattice_.halo(part.parity), part);
 }
 
 template <class Real>
 void Field<Real>::receive_ghosts(const HaloPart& part) const {
-  if (!lattice_.has_ghosts() || shape_.components == 0) return;
-  const HaloPlan& plan = lattice_.halo(part.parity);
-  exchange_.finish();
-  auto unpack = halo_transfer(*this, part, plan.received, true);
-  unpack.buffer = static_cast<Real*>(exchange_.inbox());
-  unpack.run("tessera::lattice::unpack_halo", lattice_.space(), plan.received.size());
+  if (lattice_.has_ghosts() && shape_.components != 0)
+    receive_sites(lattice_.space(), raw_, shape_, exchange_, lattice_.halo(part.parity), part);
 }
 
 template <class Real>
@@ -244,5 +254,11 @@ void Field<Real>::exchange(const HaloPart& part) const {
 
 template class Field<float>;
 template class Field<double>;
+template void send_sites(const Field<float>&, Exchange&, const HaloPlan&, const HaloPart&);
+template void send_sites(const Field<double>&, Exchange&, const HaloPlan&, const HaloPart&);
+template void receive_sites(const Execution&, const RawView<float>&, const FieldShape&, Exchange&, const HaloPlan&,
+                            const HaloPart&);
+template void receive_sites(const Execution&, const RawView<double>&, const FieldShape&, Exchange&, const HaloPlan&,
+                            const HaloPart&);
 
 }  // namespace tessera::lattice

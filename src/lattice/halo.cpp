@@ -58,21 +58,27 @@ Kokkos::View<Slot*> join(const Execution& space, const std::vector<std::vector<S
 
 HaloPlan plan_halo(const Lattice& lattice, Parity parity) {
   const Geometry& geometry = lattice.geometry();
+  std::vector<Ghost> ghosts;
+  for_each_ghost(geometry, parity == Parity::both ? 2 : 1, [&](const Coordinates& x) {
+    if (parity != Parity::both && parity_of(x) != static_cast<int>(parity)) return;
+    for (int i = 0; i < volume_of(lattice.boxes()); ++i)
+      if (const std::optional<Coordinates> global = site_held(lattice, x, i))
+        ghosts.push_back({slot_at(geometry, x, i), *global});
+  });
+  return plan_ghosts(lattice, ghosts);
+}
+
+HaloPlan plan_ghosts(const Lattice& lattice, const std::vector<Ghost>& ghosts) {
   const Coordinates& extents = lattice.decomposition().extents();
   const int ranks = lattice.communicator().size();
 
   std::vector<std::vector<std::uint64_t>> wanted(ranks);
   std::vector<std::vector<Slot>> received(ranks), sent(ranks);
-  for_each_ghost(geometry, parity == Parity::both ? 2 : 1, [&](const Coordinates& x) {
-    if (parity != Parity::both && parity_of(x) != static_cast<int>(parity)) return;
-    for (int i = 0; i < volume_of(lattice.boxes()); ++i) {
-      const std::optional<Coordinates> global = site_held(lattice, x, i);
-      if (!global) continue;
-      const int owner = lattice.decomposition().owner(*global);
-      wanted[owner].push_back(number_of(*global, extents));
-      received[owner].push_back(slot_at(geometry, x, i));
-    }
-  });
+  for (const auto& [slot, original] : ghosts) {
+    const int owner = lattice.decomposition().owner(original);
+    wanted[owner].push_back(number_of(original, extents));
+    received[owner].push_back(slot);
+  }
 
   const auto requests = lattice.communicator().all_to_all(wanted);
   for (int rank = 0; rank < ranks; ++rank)

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <tessera/core/exchange.hpp>
-#include <tessera/lattice/lattice.hpp>
+#include <tessera/lattice/field.hpp>
 
 namespace tessera::lattice {
 
@@ -12,8 +11,23 @@ struct HaloPlan {
   Kokkos::View<Slot*> sent, received;
 };
 
+/// A place in a field, and the global site that it copies.
+struct Ghost {
+  Slot slot;
+  Coordinates original;
+};
+
+HaloPlan plan_ghosts(const Lattice& lattice, const std::vector<Ghost>& ghosts);
 /// See `Lattice::halo`.
 HaloPlan plan_halo(const Lattice& lattice, Parity parity);
+
+/// Packs the sites that a plan sends, and posts the messages.
+template <class Real>
+void send_sites(const Field<Real>& from, Exchange& exchange, const HaloPlan& plan, const HaloPart& part);
+/// Waits for those messages, and unpacks them into a field of the sender's shape.
+template <class Real>
+void receive_sites(const Execution& space, const RawView<Real>& to, const FieldShape& shape, Exchange& exchange,
+                   const HaloPlan& plan, const HaloPart& part);
 
 /// A site of the block, and a copy of it in the overhang.
 struct Seam {

@@ -1,1 +1,2 @@
 tessera_test(dirac SOURCES domain_wall.cpp wilson.cpp LIBRARIES tessera::dirac tessera_test_host_fields RANKS 2 4)
+tessera_test(staggered SOURCES staggered.cpp LIBRARIES tessera::dirac tessera_test_host_fields RANKS 2 4)
