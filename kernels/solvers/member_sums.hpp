@@ -109,7 +109,7 @@ struct MemberSumKernel {
   }
 
   TESSERA_INLINE void operator()(const Team& team) const {
-    void* const scratch = team.team_scratch(scratch_level).get_shmem_aligned(scratch_bytes, scratch_alignment);
+    void* const scratch = team.team_scratch(+scratch_level).get_shmem_aligned(scratch_bytes, +scratch_alignment);
     MemberSums<N, Kept> sums;
     for_own_chunks(team, chunks, [&](std::uint32_t chunk) { body(team, scratch, chunk, sums); });
     if (target.results == nullptr) return;
