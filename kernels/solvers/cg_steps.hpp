@@ -1,81 +1,98 @@
-// The vector updates of the conjugate gradient method.
+// The vector updates of the conjugate gradient method, with one shift and with several.
 #pragma once
 
-#include <tessera/kernels/solvers/vector_algebra.hpp>
-
-#include <limits>
+#include <tessera/kernels/solvers/epilogue.hpp>
 
 namespace tessera::solvers {
 
-/// Device arrays with one number for each member of a batch. A member that has reached its goal stands still.
-struct CgScalars {
-  double *rr, *next_rr, *pq;  ///< Dot products, with q = A p.
-  double* goal;               ///< For rr.
-  double* unit;               ///< What 1 in the iterated vectors stands for; it keeps them within the range of floats.
+/// p = r + beta p, with beta = <r, r - old r> / <p, old r>. Unlike |r|^2 / |old r|^2, that keeps successive directions
+/// conjugate when rounding has made their residuals overlap.
+template <class View>
+struct CgDirectionStep {
+  View p, r;
+  StepLength last;
+  const double *rr, *overlap;  ///< |r|^2 and <old r, r>, by member.
 
-  TESSERA_INLINE double alpha(int member) const {
-    if (rr[member] <= goal[member]) return 0;
-    return pq[member] > 0 ? rr[member] / pq[member] : std::numeric_limits<double>::quiet_NaN();
+  template <class Entry>
+  TESSERA_INLINE void operator()(const Entry& at) const {
+    const int m = at.member;
+    const double beta = last.rr[m] <= last.goal[m] ? 0 : Kokkos::max(rr[m] - overlap[m], 0.0) / last.rr[m];
+    p.store(at, r.load(at) + static_cast<View::Real>(beta) * p.load(at));
   }
-  TESSERA_INLINE double beta(int member) const { return rr[member] <= goal[member] ? 0 : next_rr[member] / rr[member]; }
 };
 
 /// r -= alpha q; the term is that of |r|^2.
 template <class View>
 struct CgResidualStep {
-  CgScalars scalars;
   View r, q;
+  StepLength alpha;
 
   template <class Entry>
   TESSERA_INLINE Doubles operator()(const Entry& at) const {
-    const auto next = r.load(at) - static_cast<View::Real>(scalars.alpha(at.member)) * q.load(at);
+    const auto next = r.load(at) - static_cast<View::Real>(alpha(at.member)) * q.load(at);
     r.store(at, next);
-    return precise_dot(next, next);
+    return convert<double>(dot(next, next));
   }
 };
 
-/// y += alpha p, and then p = r + beta p.
-template <class View>
-struct CgDirectionStep {
-  CgScalars scalars;
-  View y, p, r;
+/// One member's system with one shift. Its residual is zeta times that of the base system.
+struct ShiftedSystem {
+  double shift;  ///< Above that of the base system.
+  double unit;   ///< What 1 in the iterated vectors stands for.
+  double zeta = 1, carry = 0;
+  double alpha = 0, beta = 0;  ///< Zero once it has converged.
+};
 
-  template <class Entry>
-  TESSERA_INLINE void operator()(const Entry& at) const {
-    const auto direction = p.load(at);
-    const auto next_y = y.load(at) + static_cast<View::Real>(scalars.alpha(at.member)) * direction;
-    const auto next_p = r.load(at) + static_cast<View::Real>(scalars.beta(at.member)) * direction;
-    y.store(at, next_y);
-    p.store(at, next_p);
+/// Jegerlehner's recurrences (hep-lat/9612014), in the ratio of successive zetas, which cannot underflow.
+struct ShiftedScalarsStep {
+  ShiftedSystem* systems;  // [shift][member]
+  StepLength base;
+  const double* next_rr;
+  int members;
+
+  TESSERA_INLINE void operator()(std::uint32_t i) const {
+    ShiftedSystem& system = systems[i];
+    const int m = static_cast<int>(i) % members;
+    if (system.zeta * system.zeta * base.rr[m] <= base.goal[m]) {
+      system.zeta = system.alpha = system.beta = 0;
+      return;
+    }
+    const double alpha = base(m), beta = next_rr[m] / base.rr[m];
+    const double ratio = 1 / (1 + alpha * (system.shift + system.carry));
+    system.zeta *= ratio;
+    system.carry = beta / alpha * (1 - ratio);
+    system.alpha = alpha * ratio;
+    system.beta = beta * ratio * ratio;
   }
 };
 
-/// Moves y to a vector in double precision, and leaves zero.
-template <class View, class PreciseView>
-struct CgTakeCorrection {
-  CgScalars scalars;
-  View y;
-  PreciseView correction;
-
-  template <class Entry>
-  TESSERA_INLINE void operator()(const Entry& at) const {
-    correction.store(at, scalars.unit[at.member] * converted<double>(y.load(at)));
-    y.store(at, decltype(y.load(at)){});
-  }
+template <class PreciseView, class View>
+struct SolutionAndDirection {
+  PreciseView x;
+  View p;
 };
 
-/// Puts the true residual in the place of the iterated one, also within p.
-template <class View, class PreciseView>
-struct CgReplaceResidual {
-  CgScalars scalars;
-  View r, p;
-  PreciseView true_residual;
+/// x += alpha p and p = zeta r + beta p, for all shifts that have not converged.
+template <class PreciseView, class View>
+struct ShiftedVectorsStep {
+  View r;
+  const SolutionAndDirection<PreciseView, View>* vectors;
+  const ShiftedSystem* systems;
+  int shifts, members;
 
   template <class Entry>
   TESSERA_INLINE void operator()(const Entry& at) const {
-    const auto next = converted<typename View::Real>(1 / scalars.unit[at.member] * true_residual.load(at));
-    p.store(at, p.load(at) - r.load(at) + next);
-    r.store(at, next);
+    using Real = View::Real;
+    const auto residual = r.load(at);
+    TESSERA_NO_UNROLL
+    for (int k = 0; k < shifts; ++k) {
+      const ShiftedSystem system = systems[k * members + at.member];
+      if (system.alpha == 0) continue;
+      const auto [x, p] = vectors[k];
+      const auto direction = p.load(at);
+      x.store(at, x.load(at) + system.unit * system.alpha * converted<double>(direction));
+      p.store(at, static_cast<Real>(system.zeta) * residual + static_cast<Real>(system.beta) * direction);
+    }
   }
 };
 

@@ -24,12 +24,13 @@ TESSERA_INLINE Doubles precise_dot(const Values& a, const Values& b) {
   return dot(converted<double>(a), converted<double>(b));
 }
 
-/// The sum of conj(a) b, for values that are pairs of real and imaginary parts.
+/// The sum of conj(a) b, for values that are pairs of real and imaginary parts. For any others, `re` is a . b.
 template <class T, int N>
 TESSERA_INLINE Complex<T> complex_dot(const Vec<T, N>& a, const Vec<T, N>& b) {
   Complex<T> sum{};
   TESSERA_UNROLL
   for (int k = 0; k + 1 < N; k += 2) sum = multiply_add({a[k], -a[k + 1]}, {b[k], b[k + 1]}, sum);
+  if constexpr (N % 2 == 1) sum.re += a[N - 1] * b[N - 1];
   return sum;
 }
 
@@ -84,19 +85,35 @@ concept MaskedByEntry = requires(const Entries entries) {
   { entries.without_spare_lanes(entries(0U), Doubles{}) } -> std::convertible_to<Doubles>;
 };
 
-/// Adds an entry's term to the sum of its member.
+template <class Entries, class Entry, int N>
+TESSERA_INLINE Vec<Doubles, N> without_spare_lanes(const Entries& entries, const Entry& at, Vec<Doubles, N> terms) {
+  TESSERA_UNROLL
+  for (int k = 0; k < N; ++k) {
+    if constexpr (MaskedByEntry<Entries>) {
+      terms[k] = entries.without_spare_lanes(at, terms[k]);
+    } else {
+      terms[k] = entries.without_spare_lanes(terms[k]);
+    }
+  }
+  return terms;
+}
+
+/// Adds an entry's term, or its Vec of N terms, to the sums of its member.
 template <class Entries, class Term>
 struct TermAtEntries {
   Entries entries;
   Term term;
 
-  TESSERA_INLINE void operator()(std::uint32_t i, MemberSums<1>& sums) const {
+  template <int N>
+  TESSERA_INLINE void operator()(std::uint32_t i, MemberSums<N>& sums) const {
     const auto at = entries(i);
-    if constexpr (MaskedByEntry<Entries>) {
-      sums.add(at.member, {{entries.without_spare_lanes(at, term(at))}});
+    Vec<Doubles, N> terms;
+    if constexpr (N == 1) {
+      terms[0] = term(at);
     } else {
-      sums.add(at.member, {{entries.without_spare_lanes(term(at))}});
+      terms = term(at);
     }
+    sums.add(at.member, without_spare_lanes(entries, at, terms));
   }
 };
 

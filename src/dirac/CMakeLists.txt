@@ -6,6 +6,11 @@ tessera_library(
   fattening.cpp
   fifth_dimension.cpp
   hopping.cpp
+  slice_filter.cpp
+  solver.cpp
+  solver_fp32.cpp
+  solver_fp64.cpp
+  solver_half.cpp
   spinor_field.cpp
   staggered.cpp
   staggered_hop.cpp

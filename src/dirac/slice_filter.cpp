@@ -5,8 +5,9 @@
 namespace tessera::dirac {
 namespace {
 
+template <int Spins>
 struct SquaredNorm {
-  SpinorView<double> psi;
+  SpinorView<double, Spins> psi;
 
   TESSERA_INLINE Vec<Doubles, 1> operator()(const Geometry& /*geometry*/, const Site& x) const {
     const auto reals = psi.load(x);
@@ -14,8 +15,9 @@ struct SquaredNorm {
   }
 };
 
+template <int Spins>
 struct ScaleSlices {
-  SpinorView<double> psi;
+  SpinorView<double, Spins> psi;
   const double* factors;
 
   TESSERA_INLINE void operator()(const Geometry& geometry, const Site& x) const {
@@ -31,18 +33,20 @@ struct ScaleSlices {
 SliceFilter::SliceFilter(const lattice::Lattice& lattice)
     : sums_(lattice), selected_("tessera::dirac::selected_slices", lattice.extents()[3]) {}
 
-std::vector<double> SliceFilter::slice_norms(std::initializer_list<const SpinorField<double>*> fields) {
+template <int Spins>
+std::vector<double> SliceFilter::slice_norms(std::initializer_list<const SpinorField<double, Spins>*> fields) {
   for (const auto* field : fields)
-    sums_.add("tessera::dirac::slice_norms", field->parity(), field->batch(), SquaredNorm{field->view()});
+    sums_.add("tessera::dirac::slice_norms", field->parity(), field->shape().spinors(),
+              SquaredNorm<Spins>{field->view()});
   std::vector<double> norms;
   for (const auto& sum : sums_.take_totals()) norms.push_back(std::sqrt(sum[0]));
   return norms;
 }
 
-bool SliceFilter::select(const SpinorField<double>& residual, const Fermion<double>& x, double diagonal,
+template <int Spins>
+bool SliceFilter::select(const SpinorField<double, Spins>& residual, const Fermion<double, Spins>& x, double diagonal,
                          double tolerance) {
-  constexpr double smallest = 1e-140;  // whose square a solver can still work with
-  const std::vector<double> errors = slice_norms({&residual}), sizes = slice_norms({&x.even, &x.odd});
+  const std::vector<double> errors = slice_norms<Spins>({&residual}), sizes = slice_norms<Spins>({&x.even, &x.odd});
   const std::size_t slices = sizes.size();
   bool any_selected = false;
   for (std::size_t t = 0; t < slices; ++t) {
@@ -54,9 +58,15 @@ bool SliceFilter::select(const SpinorField<double>& residual, const Fermion<doub
   return any_selected;
 }
 
-void SliceFilter::apply(SpinorField<double>& field) const {
+template <int Spins>
+void SliceFilter::apply(SpinorField<double, Spins>& field) const {
   for_each_site("tessera::dirac::filter_slices", field.lattice(), field.visit(),
-                ScaleSlices{field.view(), selected_.data()});
+                ScaleSlices<Spins>{field.view(), selected_.data()});
 }
+
+template bool SliceFilter::select(const SpinorField<double>&, const Fermion<double>&, double, double);
+template bool SliceFilter::select(const StaggeredField<double>&, const StaggeredFermion<double>&, double, double);
+template void SliceFilter::apply(SpinorField<double>&) const;
+template void SliceFilter::apply(StaggeredField<double>&) const;
 
 }  // namespace tessera::dirac

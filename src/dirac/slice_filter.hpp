@@ -9,16 +9,23 @@ namespace tessera::dirac {
 /// can be smaller than any residual that rounding allows on the whole lattice.
 class SliceFilter {
  public:
+  /// Residuals below this count as zero. A solver can still work with its square.
+  static constexpr double smallest = 1e-140;
+
   explicit SliceFilter(const lattice::Lattice& lattice);
 
   /// Selects the slices where the residual is over `tolerance` times the terms of D x, with a batch taken as a whole.
   /// Returns whether there are any.
-  bool select(const SpinorField<double>& residual, const Fermion<double>& x, double diagonal, double tolerance);
+  template <int Spins>
+  bool select(const SpinorField<double, Spins>& residual, const Fermion<double, Spins>& x, double diagonal,
+              double tolerance);
   /// Zeroes the other slices.
-  void apply(SpinorField<double>& field) const;
+  template <int Spins>
+  void apply(SpinorField<double, Spins>& field) const;
 
  private:
-  std::vector<double> slice_norms(std::initializer_list<const SpinorField<double>*> fields);
+  template <int Spins>
+  std::vector<double> slice_norms(std::initializer_list<const SpinorField<double, Spins>*> fields);
 
   lattice::TimeSliceSums<1> sums_;
   Kokkos::View<double*, PinnedMemory> selected_;

@@ -1,112 +1,82 @@
 #pragma once
 
 #include <tessera/kernels/solvers/cg_steps.hpp>
-#include <tessera/solvers/convergence.hpp>
-
-#include <cmath>
+#include <tessera/solvers/krylov.hpp>
 
 namespace tessera::solvers {
 
-/// The conjugate gradient method for a batch of sources. It iterates on vectors V, which may be in single precision,
-/// and now and then takes the true residual from a vector in double precision without losing its search direction
-/// (reliable updates). It allocates only when constructed.
-template <Vector V>
-class ConjugateGradient {
-  using View = decltype(std::declval<V>().view());
+/// The conjugate gradient method, with its scalars on the device. Its form is `Method::cg` for a positive M, or else
+/// `cgne` or `cgnr`. All three iterate the residual of M y = r itself.
+template <class Storage, Vector Precise>
+class ConjugateGradient final : public Krylov<Storage, Precise> {
+  using Base = Krylov<Storage, Precise>;
+  using Base::m, Base::r, Base::y, Base::summed;
+  using V = Base::V;
 
  public:
-  template <Vector Precise>
-  explicit ConjugateGradient(const Precise& model)
-      : r_(work_vector(model, "r")),
-        p_(work_vector(model, "p")),
-        q_(work_vector(model, "q")),
-        y_(work_vector(model, "y")),
-        summer_(model),
-        table_("tessera::solvers::cg_scalars", row_count),
-        on_host_("tessera::solvers::cg_scalars", row_count) {}
+  ConjugateGradient(std::shared_ptr<Operator<V>> matrix, const Precise& model, Method form = Method::cg)
+      : Base(std::move(matrix), model),
+        form_(form),
+        p_(Base::work_vector(model)),
+        q_(Base::work_vector(model)),
+        sums_(model.space(), 4 * epilogue_sums) {}
 
-  /// The caller keeps the solution, so that it can solve the normal equations, or a Schur complement, in place.
-  ///   apply(q, p)    sets q = A p, for a symmetric positive definite A.
-  ///   refine(work)   is given an approximate y with A y = the last residual. It improves the solution with it, and
-  ///                  overwrites `work` with the new true residual.
-  /// At first `work` holds the residual. The tolerance is relative to the roots of `source_norms2`.
-  template <Vector Precise, class Apply, class Refine>
-  Report solve(const Apply& apply, const Refine& refine, Precise& work, const PerMember& source_norms2,
-               const Stopping& stopping) {
-    using PreciseView = decltype(work.view());
-    Convergence convergence(stopping, work.batch(), source_norms2, summer_.dot(work, work));
-    start(convergence);
-    int iterations = 0;
-    while (!convergence.reached()) {
-      CgScalars scalars = upload(convergence);
-      for_each_entry("tessera::solvers::cg_replace_residual", r_,
-                     CgReplaceResidual<View, PreciseView>{scalars, r_.view(), p_.view(), work.view()});
-      PerMember iterated;
-      do {
-        // Looking at the residual makes the host wait for a GPU.
-        const int next_look = std::min(iterations + (on_gpu ? 8 : 1), stopping.max_iterations);
-        for (; iterations < next_look; ++iterations) iterate(apply, scalars);
-        iterated = download_residuals(scalars);
-      } while (!convergence.wants_true_residual(iterated, iterations));
-      for_each_entry("tessera::solvers::cg_take_correction", y_,
-                     CgTakeCorrection<View, PreciseView>{scalars, y_.view(), work.view()});
-      refine(work);
-      convergence.record(iterated, summer_.dot(work, work), iterations);
-    }
-    return {iterations, convergence.worst_residual()};
+  void set_residual(const Precise& residual, const PerMember& norms2, const PerMember& goals,
+                    Directions directions) override {
+    // CGNR holds its goal against |M^dagger r|^2, so there it only keeps converged members from underflowing.
+    Base::set_residual(residual, norms2, (form_ == Method::cgnr ? 1e-12 : 1) * goals, directions);
   }
 
-  MemberSummer& summer() { return summer_; }
+  int step() override {
+    PerMember *const of_next = sums_.rows(next_), *const of_q = sums_.rows(q_sums);
+    const StepLength alpha{sums_.row(now_), sums_.row(form_ == Method::cg ? q_sums + 1 : q_sums),
+                           this->units().goals_on_device()};
+    if (form_ == Method::cg) {
+      m().apply(summed(q_, of_q, &p_), p_);
+      deliver(stepped(summed(r(), of_next, &r()), alpha, p_), q_);
+    } else if (form_ == Method::cgne) {
+      m().apply(summed(q_, of_q), p_, Dagger::yes);
+      m().apply(stepped(summed(r(), of_next, &r()), alpha, q_), q_);
+    } else {
+      m().apply(summed(q_, of_q), p_);
+      deliver(stepped(summed(r(), sums_.rows(r_sums)), alpha, p_), q_);
+      m().apply(summed(q_, of_next), r(), Dagger::yes);
+    }
+    for_each_entry(
+        "tessera::solvers::cg_direction", p_,
+        CgDirectionStep<ViewOf<V>>{p_.view(), gradient().view(), alpha, sums_.row(next_), sums_.row(next_ + 1)});
+    std::swap(now_, next_);
+    return 1;
+  }
 
  private:
-  enum Row { rr, next_rr, pq, goal, unit, row_count };
+  static constexpr int q_sums = 2 * epilogue_sums, r_sums = 3 * epilogue_sums;
 
-  template <class Precise>
-  static V work_vector(const Precise& model, const std::string& name) {
-    return model.template zeros_like<typename View::Real>("tessera::solvers::cg_" + name);
+  const V& gradient() { return form_ == Method::cgnr ? q_ : r(); }
+
+  Destination<V> stepped(Destination<V> to, const StepLength& alpha, const V& direction) {
+    to.solution = &y();
+    to.direction = &direction;
+    to.alpha = alpha;
+    return to;
   }
 
-  template <class Apply>
-  void iterate(const Apply& apply, CgScalars& scalars) {
-    apply(q_, p_);
-    summer_.dot_to(scalars.pq, p_, q_);
-    summer_.sum_to(scalars.next_rr, "tessera::solvers::cg_residual", r_,
-                   CgResidualStep<View>{scalars, r_.view(), q_.view()});
-    for_each_entry("tessera::solvers::cg_direction", p_,
-                   CgDirectionStep<View>{scalars, y_.view(), p_.view(), r_.view()});
-    std::swap(scalars.rr, scalars.next_rr);
+  void adopt(const Precise& residual, Directions directions) override {
+    Base::replace_within(p_, gradient(), directions, [&] {
+      this->load(residual);
+      if (form_ == Method::cgnr) m().apply(q_, r(), Dagger::yes);
+    });
+    // The new gradient is not orthogonal to the last direction. With this in the place of its squared norm, the next
+    // step still ends at the minimum along p.
+    this->summer().dot_to(sums_.row(now_), p_, gradient());
   }
 
-  void start(const Convergence& convergence) {
-    for (V* vector : {&r_, &p_, &y_}) vector->set_zero();
-    for (int member = 0; member < r_.batch(); ++member)
-      on_host_(unit)[member] = convergence.residual(member) > 0 ? std::sqrt(convergence.residual(member)) : 1;
-  }
+  PerMember scaled_residuals() override { return sums_.download(form_ == Method::cgnr ? r_sums : now_); }
 
-  double unit2(int member) const { return on_host_(unit)[member] * on_host_(unit)[member]; }
-
-  CgScalars upload(const Convergence& convergence) {
-    for (int member = 0; member < r_.batch(); ++member) {
-      on_host_(rr)[member] = convergence.residual(member) / unit2(member);
-      on_host_(goal)[member] = convergence.goal(member) / unit2(member);
-    }
-    Kokkos::deep_copy(r_.space(), table_, on_host_);
-    const auto row = [&](Row which) { return reinterpret_cast<double*>(table_.data() + which); };
-    return {row(rr), row(next_rr), row(pq), row(goal), row(unit)};
-  }
-
-  PerMember download_residuals(const CgScalars& scalars) {
-    Kokkos::deep_copy(r_.space(), on_host_, table_);
-    r_.space().fence("tessera::solvers::cg_look");
-    PerMember residuals = on_host_(reinterpret_cast<PerMember*>(scalars.rr) - table_.data());
-    for (int member = 0; member < r_.batch(); ++member) residuals[member] *= unit2(member);
-    return residuals;
-  }
-
-  V r_, p_, q_, y_;
-  MemberSummer summer_;
-  Kokkos::View<PerMember*, Memory> table_;
-  Kokkos::View<PerMember*, PinnedMemory> on_host_;
+  Method form_;
+  V p_, q_;
+  Scalars sums_;
+  int now_ = 0, next_ = epilogue_sums;  // the rows of the gradient's sums
 };
 
 }  // namespace tessera::solvers

@@ -35,7 +35,9 @@ struct Destination {
 
   using Epilogue = StepAndSum<ViewOf<V>, ViewOf<SolutionOf<V>>>;
   Epilogue epilogue() const {
-    const auto view = [](const auto* vector) { return vector != nullptr ? vector->view() : decltype(vector->view()){}; };
+    const auto view = [](const auto* vector) {
+      return vector != nullptr ? vector->view() : decltype(vector->view()){};
+    };
     return {out.view(), view(partner), view(direction), view(solution), alpha, partner != nullptr};
   }
 };
