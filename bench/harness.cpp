@@ -31,16 +31,17 @@ double measure_copy_rate() {
 
 }  // namespace
 
-void Run::time(Cost cost, const std::function<void()>& call) {
+void Run::time(Cost cost, const std::function<void()>& call, int steps) {
   call();
   Kokkos::fence();
   const Kokkos::Timer timer;
   auto remaining = state_.max_iterations;
-  while (state_.KeepRunning()) {
+  while (state_.KeepRunningBatch(steps)) {
     call();
-    if (--remaining == 0) Kokkos::fence();
+    remaining -= steps;
+    if (remaining <= 0) Kokkos::fence();
   }
-  const double seconds = timer.seconds() / static_cast<double>(state_.max_iterations);
+  const double seconds = timer.seconds() / static_cast<double>(state_.iterations());
   state_.counters["bytes"] = cost.bytes;
   state_.counters["flops"] = cost.flops;
   state_.counters["GB/s"] = cost.bytes / seconds / 1e9;

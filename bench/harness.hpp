@@ -21,8 +21,9 @@ class Run {
   Run(benchmark::State& state, double copy_bytes_per_second) : state_(state), copy_rate_(copy_bytes_per_second) {}
 
   /// Warms up, then times `call`, queued back to back as in a real job. Reports bytes, flops, and `floor_share`: the
-  /// time to move the bytes at the speed of a copy, over the time taken.
-  void time(Cost cost, const std::function<void()>& call);
+  /// time to move the bytes at the speed of a copy, over the time taken. The time and the cost are those of one of the
+  /// `steps` that a call makes.
+  void time(Cost cost, const std::function<void()>& call, int steps = 1);
   /// Marks the benchmark, and the program's exit code, as failed unless `correct`.
   void check(bool correct, const std::string& what);
   void report(const std::string& name, double value) { state_.counters[name] = value; }
@@ -52,6 +53,7 @@ void add_reduce(Suite& suite);
 void add_gauge(Suite& suite);
 void add_files(Suite& suite);
 void add_wilson(Suite& suite);
+void add_solves(Suite& suite);
 void add_states(Suite& suite);
 void add_circuits(Suite& suite);
 
