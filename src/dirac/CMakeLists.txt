@@ -6,6 +6,7 @@ tessera_library(
   fattening.cpp
   fifth_dimension.cpp
   hopping.cpp
+  shifted_solver.cpp
   slice_filter.cpp
   solver.cpp
   solver_fp32.cpp
@@ -20,5 +21,7 @@ tessera_library(
   wilson_fp64.cpp
   wilson_half.cpp
 )
+target_sources(tessera_dirac PRIVATE action.cpp correlators.cpp propagator.cpp propagator_file.cpp site_records.cpp
+                                     source.cpp)
 target_link_libraries(tessera_dirac PUBLIC tessera::lattice tessera::solvers
                       PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> $<BUILD_INTERFACE:Kokkos::kokkoskernels>)

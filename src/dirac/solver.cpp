@@ -100,11 +100,7 @@ class Solver<Spins>::State {
 
   void check(const Whole& x, const Whole& b) {
     if (&x == &b) throw InputError("a solution cannot overwrite its source");
-    const Half& model = solver_.work();
-    for (const Half* field : {&x.even, &x.odd, &b.even, &b.odd})
-      if (field->lattice() != model.lattice() || field->shape() != model.shape())
-        throw InputError("this solver was made for another lattice, or for batches of {} with {} slices each",
-                         model.batch(), model.shape().slices);
+    for (const Half* field : {&x.even, &x.odd, &b.even, &b.odd}) check_like(*field, solver_.work());
   }
 
   PerMember norms2(const Half& field) { return solver_.summer().dot(field, field); }
@@ -156,7 +152,7 @@ std::size_t Solver<Spins>::bytes(const EvenOddSystem<Spins>& system, int batch, 
   const std::size_t residual = field_bytes(double{}), solution = precise ? residual : field_bytes(float{});
   const std::size_t iterated = with_storage(first.precision, field_bytes), scratch = iterated;
   const std::size_t rounded = precise ? 0 : system.rounded_bytes(first.precision == Precision::half ? 2 : 4);
-  return residual + solution + work_vectors(first) * iterated + scratch + rounded;
+  return residual + solution + work_vector_count(first) * iterated + scratch + rounded;
 }
 
 template <int Spins>

@@ -1,6 +1,7 @@
 // What Solver and ShiftedSolver share: the methods for spinors, and the choice among them.
 #pragma once
 
+#include <tessera/core/error.hpp>
 #include <tessera/dirac/solver.hpp>
 #include <tessera/solvers/iteration.hpp>
 
@@ -40,6 +41,13 @@ auto with_storage(Precision precision, const Action& action) {
 
 inline solvers::Positive is_positive(Spectrum spectrum) {
   return spectrum == Spectrum::positive ? solvers::Positive::yes : solvers::Positive::no;
+}
+
+template <int Spins>
+void check_like(const SpinorField<double, Spins>& field, const SpinorField<double, Spins>& model) {
+  if (field.lattice() != model.lattice() || field.shape() != model.shape())
+    throw InputError("this solver was made for another lattice, or for batches of {}{}", model.batch(),
+                     model.shape().slices > 1 ? fmt::format(" with {} slices", model.shape().slices) : "");
 }
 
 /// What a solver tries, in turn, on an operator with that spectrum. Throws InputError for options that none can run

@@ -16,10 +16,10 @@ class Bicgstab final : public Krylov<Storage, Precise> {
  public:
   Bicgstab(std::shared_ptr<Operator<V>> matrix, const Precise& model)
       : Base(std::move(matrix), model),
-        shadow_(Base::work_vector(model)),
-        p_(Base::work_vector(model)),
-        v_(Base::work_vector(model)),
-        t_(Base::work_vector(model)),
+        shadow_(work_vector<Storage>(model)),
+        p_(work_vector<Storage>(model)),
+        v_(work_vector<Storage>(model)),
+        t_(work_vector<Storage>(model)),
         sums_(model.space(), s_norm + 1) {}
 
   int step() override {

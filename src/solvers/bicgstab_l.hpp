@@ -18,8 +18,8 @@ class BicgstabL final : public Krylov<Storage, Precise> {
   BicgstabL(std::shared_ptr<Operator<V>> matrix, const Precise& model, int degree)
       : Base(std::move(matrix), model),
         degree_(degree),
-        shadow_(Base::work_vector(model)),
-        vectors_(Base::work_vectors(model, 2 * degree + 1)),
+        shadow_(work_vector<Storage>(model)),
+        vectors_(work_vectors<Storage>(model, 2 * degree + 1)),
         blas_(shadow_, 2 * degree + 2, degree + 1) {
     r_.push_back(&this->r());
     for (V& vector : vectors_) (std::ssize(r_) <= degree ? r_ : u_).push_back(&vector);

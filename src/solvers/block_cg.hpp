@@ -18,9 +18,9 @@ class BlockCg final : public Krylov<Storage, Precise> {
   BlockCg(std::shared_ptr<Operator<V>> matrix, const Precise& model, Positive positive)
       : Base(std::move(matrix), model),
         positive_(positive),
-        s_(Base::work_vector(model)),
-        z_(Base::work_vector(model)),
-        spare_(Base::work_vector(model)),
+        s_(work_vector<Storage>(model)),
+        z_(work_vector<Storage>(model)),
+        spare_(work_vector<Storage>(model)),
         blas_(s_, 2 * batch()) {}
 
   int step() override {

@@ -17,8 +17,8 @@ class ConjugateGradient final : public Krylov<Storage, Precise> {
   ConjugateGradient(std::shared_ptr<Operator<V>> matrix, const Precise& model, Method form = Method::cg)
       : Base(std::move(matrix), model),
         form_(form),
-        p_(Base::work_vector(model)),
-        q_(Base::work_vector(model)),
+        p_(work_vector<Storage>(model)),
+        q_(work_vector<Storage>(model)),
         sums_(model.space(), 4 * epilogue_sums) {}
 
   void set_residual(const Precise& residual, const PerMember& norms2, const PerMember& goals,

@@ -18,8 +18,8 @@ class Gcr final : public Krylov<Storage, Precise> {
       std::shared_ptr<Operator<V>> preconditioner = nullptr)
       : Base(std::move(matrix), model),
         preconditioner_(std::move(preconditioner)),
-        z_(Base::work_vectors(model, restart)),
-        q_(Base::work_vectors(model, restart)),
+        z_(work_vectors<Storage>(model, restart)),
+        q_(work_vectors<Storage>(model, restart)),
         blas_(r(), std::max(restart, 2), 2),
         overlaps_(batch(), SmallMatrix::identity(restart)),
         steps_(batch(), SmallMatrix(restart, 1)),

@@ -45,7 +45,7 @@ std::unique_ptr<Iteration<Precise>> make_iteration(const SolverOptions& options,
                                                    Positive positive, const Precise& model);
 
 /// The vectors that such an iteration holds, beside the one for its solution.
-int work_vectors(const SolverOptions& options);
+int work_vector_count(const SolverOptions& options);
 
 /// Turns `cg` and `automatic` into the form of CG that applies. Other methods stay.
 Method cg_form(Method method, Positive positive);

@@ -9,11 +9,33 @@
 
 namespace tessera::solvers {
 
+template <class Storage, Vector Precise>
+StoredAs<Precise, Storage> work_vector(const Precise& model) {
+  return model.template zeros_like<Storage>("tessera::solvers::work");
+}
+template <class Storage, Vector Precise>
+std::vector<StoredAs<Precise, Storage>> work_vectors(const Precise& model, int count) {
+  std::vector<StoredAs<Precise, Storage>> vectors;
+  vectors.reserve(count);
+  while (std::ssize(vectors) < count) vectors.push_back(work_vector<Storage>(model));
+  return vectors;
+}
+
 /// Sums the N terms of `term(entry)` into rows on the device.
 template <int N, Vector V, class Term>
 void sum_entries(MemberSummer& summer, PerMember* rows, const std::string& label, const V& model, const Term& term) {
   const EntriesOf<V> entries = model.entries();
   summer.sum_items<N>(rows, label, entries.count(), entries.period(), TermAtEntries<EntriesOf<V>, Term>{entries, term});
+}
+
+/// `out`, with its `epilogue_sums` in the rows `sums`.
+template <Vector V>
+Destination<V> with_sums(V& out, MemberSummer& summer, PerMember* sums, const V* partner = nullptr) {
+  Destination<V> to(out);
+  to.summer = &summer;
+  to.sums = sums;
+  to.partner = partner;
+  return to;
 }
 
 /// Does with y + shift x what a Destination asks for, in a pass of its own. An operator that does not fuse this ends
@@ -89,7 +111,7 @@ class Krylov : public Iteration<Precise> {
  protected:
   Krylov(std::shared_ptr<Operator<V>> m, const Precise& model)
       : m_(std::move(m)),
-        r_(work_vector(model)),
+        r_(work_vector<Storage>(model)),
         y_(model.template zeros_like<typename ViewOf<V>::Real>("tessera::solvers::solution")),
         summer_(model),
         units_(model.space()) {}
@@ -97,14 +119,6 @@ class Krylov : public Iteration<Precise> {
   /// Must call `load(r)`.
   virtual void adopt(const Precise& r, Directions directions) = 0;
   virtual PerMember scaled_residuals() = 0;
-
-  static V work_vector(const Precise& model) { return model.template zeros_like<Storage>("tessera::solvers::work"); }
-  static std::vector<V> work_vectors(const Precise& model, int count) {
-    std::vector<V> vectors;
-    vectors.reserve(count);
-    while (std::ssize(vectors) < count) vectors.push_back(work_vector(model));
-    return vectors;
-  }
 
   void load(const Precise& r) { scaled_copy(r_, units_.inverses_on_device(), r); }
   /// Replaces a vector by `change()`, also within p = vector + beta (the last direction).
@@ -122,14 +136,7 @@ class Krylov : public Iteration<Precise> {
     }
     m_->apply(shadow, r_);
   }
-  /// `out`, with its `epilogue_sums` in the rows `sums`.
-  Destination<V> summed(V& out, PerMember* sums, const V* partner = nullptr) {
-    Destination<V> to(out);
-    to.summer = &summer_;
-    to.sums = sums;
-    to.partner = partner;
-    return to;
-  }
+  Destination<V> summed(V& out, PerMember* sums, const V* partner = nullptr) { return with_sums(out, summer_, sums, partner); }
 
   Operator<V>& m() { return *m_; }
   V& r() { return r_; }

@@ -26,7 +26,7 @@ Method cg_form(Method method, Positive positive) {
   return positive == Positive::yes ? Method::cg : Method::cgne;
 }
 
-int work_vectors(const SolverOptions& options) {
+int work_vector_count(const SolverOptions& options) {
   switch (options.method) {
     case Method::bicgstab:
       return 5;
