@@ -11,7 +11,8 @@ target_link_libraries(tessera_frontend PRIVATE CLI11::CLI11 nlohmann_json::nlohm
 target_compile_options(tessera_frontend PRIVATE -O0)
 set_source_files_properties(report.cpp PROPERTIES COMPILE_OPTIONS -O2) # which may print millions of counts
 
-add_executable(tessera-program main.cpp circuit.cpp convert.cpp generate.cpp info.cpp measure.cpp propagator.cpp)
+add_executable(tessera-program main.cpp circuit.cpp convert.cpp generate.cpp info.cpp measure.cpp propagator.cpp
+                               propagator_job.cpp)
 target_link_libraries(tessera-program PRIVATE tessera_frontend tessera::dirac tessera::quantum)
 set_target_properties(tessera-program PROPERTIES OUTPUT_NAME tessera INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR}
                                                  INSTALL_RPATH_USE_LINK_PATH ON)

@@ -34,8 +34,9 @@ const CLI::Option* declare(CLI::App& app, const Flag& flag) {
   const std::string help = flag.help + (flag.kind == Flag::Kind::required_option ? " (required)" : "") +
                            (flag.default_value.empty() ? "" : " (default: " + flag.default_value + ")");
   if (flag.kind == Flag::Kind::toggle) return app.add_flag("--" + flag.name, help);
-  const std::string dashes = flag.kind == Flag::Kind::argument ? "" : "--";
+  const std::string dashes = flag.is_word() ? "" : "--";
   CLI::Option* option = app.add_option(dashes + flag.name)->description(help)->type_name(flag.placeholder);
+  if (flag.kind == Flag::Kind::arguments) return option->expected(1, -1)->allow_extra_args();
   return flag.kind == Flag::Kind::repeatable_option ? option->take_all() : option;
 }
 
@@ -76,6 +77,10 @@ void CommandLine::argument(const std::string& name, std::string& target, const s
   flag.placeholder.clear();
 }
 
+void CommandLine::arguments(const std::string& name, std::vector<std::string>& target, const std::string& help) {
+  add({name, "", help, [&target](const std::string& word) { target.push_back(word); }, "", Flag::Kind::arguments});
+}
+
 void CommandLine::toggle(const std::string& name, bool& target, const std::string& help) {
   Flag& flag = option(name, target, help);
   flag.kind = Flag::Kind::toggle;
@@ -111,20 +116,20 @@ void CommandLine::parse() {
     const std::vector<std::string>& given = option.results();
     const auto first = flag.kind == Flag::Kind::repeatable_option || given.empty() ? given.begin() : given.end() - 1;
     if (!given.empty())
-      settings[flag.name] = {fmt::format("{}", fmt::join(first, given.end(), ",")), option.get_name()};
+      settings[flag.name] = {fmt::format("{}", fmt::join(first, given.end(), ",")), option.get_name(), given};
     if (const auto found = settings.find(flag.name); found != settings.end()) {
       try {
         // CLI11 takes the next word for a value, even if it is a flag.
         if (found->second.text.starts_with("--")) throw InputError("a value is missing before {}", found->second.text);
-        flag.set(found->second.text);
+        if (flag.kind != Flag::Kind::arguments) flag.set(found->second.text);
+        if (flag.kind == Flag::Kind::arguments) std::ranges::for_each(found->second.entries, flag.set);
       } catch (const InputError& error) {
         throw InputError("{}: {}", found->second.origin, error.what());
       }
     }
   }
   for (const Flag& flag : flags_)
-    if ((flag.kind == Flag::Kind::required_option || flag.kind == Flag::Kind::argument) &&
-        !settings.contains(flag.name))
+    if ((flag.kind == Flag::Kind::required_option || flag.is_word()) && !settings.contains(flag.name))
       throw InputError("{} is required ({}); see tessera {} --help", options[flag.name]->get_name(), flag.help,
                        command_);
 }

@@ -39,7 +39,7 @@ void parse_value(const std::string& text, std::optional<T>& value) {
 std::size_t find_choice(const std::string& text, const std::vector<std::string>& names);
 
 struct Flag {
-  enum class Kind { option, required_option, repeatable_option, toggle, argument };
+  enum class Kind { option, required_option, repeatable_option, toggle, argument, arguments };
 
   std::string name;
   std::string placeholder;  ///< Stands for the value in the help.
@@ -48,6 +48,7 @@ struct Flag {
   std::string default_value = {};
   Kind kind = Kind::option;
 
+  bool is_word() const { return kind == Kind::argument || kind == Kind::arguments; }
   void required() {
     kind = Kind::required_option;
     default_value.clear();
@@ -68,6 +69,8 @@ class CommandLine {
 
   /// A required word without a flag, such as a file's name.
   void argument(const std::string& name, std::string& target, const std::string& help);
+  /// One or more such words.
+  void arguments(const std::string& name, std::vector<std::string>& target, const std::string& help);
   /// A flag that needs no value. `--name=false` turns it off.
   void toggle(const std::string& name, bool& target, const std::string& help);
 

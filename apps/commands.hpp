@@ -22,7 +22,7 @@ struct Command {
 inline constexpr Command commands[] = {
     {"generate", generate, "Run a Markov chain of gauge and Higgs fields"},
     {"measure", measure, "Verify a gauge file, and measure its plaquette and other observables"},
-    {"propagator", propagator, "Solve for a quark propagator on a gauge file, and give its meson correlators"},
+    {"propagator", propagator, "Solve for quark propagators on gauge files, and give their hadron correlators"},
     {"convert", convert, "Write a gauge file in another format"},
     {"circuit", circuit, "Simulate a quantum circuit in OpenQASM 2 or 3"},
     {"info", info, "Show the back end, the device and the versions of libraries"},

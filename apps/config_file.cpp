@@ -35,11 +35,11 @@ std::string scalar_text(const toml::node& node, const std::string& origin) {
   throw InputError("{}: a value must be a number, a string, true, false or a list of them, with no [sections]", origin);
 }
 
-std::string value_text(const toml::node& node, const std::string& origin) {
-  if (!node.is_array()) return scalar_text(node, origin);
+Setting setting_of(const toml::node& node, const std::string& origin) {
+  if (!node.is_array()) return {scalar_text(node, origin), origin, {scalar_text(node, origin)}};
   std::vector<std::string> entries;
   for (const toml::node& entry : *node.as_array()) entries.push_back(scalar_text(entry, origin));
-  return fmt::format("{}", fmt::join(entries, ","));
+  return {fmt::format("{}", fmt::join(entries, ",")), origin, entries};
 }
 
 }  // namespace
@@ -61,7 +61,7 @@ std::map<std::string, Setting> read_config_file(const Communicator& world, const
     const std::string origin = fmt::format("{}:{}: {}", path, key.source().begin.line, key.str());
     std::string name(key.str());
     std::ranges::replace(name, '_', '-');
-    if (!settings.try_emplace(name, Setting{value_text(node, origin), origin}).second)
+    if (!settings.try_emplace(name, setting_of(node, origin)).second)
       throw InputError("{}: the same key as {}; keep one", origin, settings[name].origin);
   }
   return settings;

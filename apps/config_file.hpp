@@ -4,12 +4,14 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
 namespace tessera::apps {
 
 struct Setting {
-  std::string text;    ///< As it would be typed after its flag.
-  std::string origin;  ///< For messages: the flag, or the file, line and key.
+  std::string text;                  ///< As it would be typed after its flag.
+  std::string origin;                ///< For messages: the flag, or the file, line and key.
+  std::vector<std::string> entries;  ///< Of a list, whose own commas are lost in the text.
 };
 
 /// The settings of a TOML file, by the names of their flags.

@@ -30,10 +30,16 @@ std::string run(const Communicator& world, const std::vector<std::string>& words
   if (command == std::end(commands)) throw InputError("'{}' is not a command\n{}", words[0], usage());
 
   CommandLine line(world, command->name, command->description, {words.begin() + 1, words.end()});
-  try {
-    const Report report = command->run(line, world);
+  const auto text_of = [&](const Report& report) {
     if (world.is_root()) std::ranges::for_each(report.notes, say);
     return line.json() ? as_json(report) : as_table(report);
+  };
+  try {
+    return text_of(command->run(line, world));
+  } catch (const Unfinished& unfinished) {
+    if (world.is_root()) std::fputs(text_of(unfinished.report).c_str(), stdout);
+    std::fflush(stdout);
+    std::rethrow_exception(unfinished.cause);
   } catch (const Help& help) {
     return help.text;
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <string>
 #include <utility>
 #include <variant>
@@ -24,6 +25,12 @@ struct Report {
   std::string figures;
   /// For standard error.
   std::vector<std::string> notes;
+};
+
+/// Thrown by a subcommand that failed after some of its results, which are still printed.
+struct Unfinished {
+  Report report;
+  std::exception_ptr cause;
 };
 
 /// Numbers keep every digit; one that is not finite becomes null.

@@ -7,5 +7,6 @@ write_basic_package_version_file(TesseraConfigVersion.cmake COMPATIBILITY SameMi
 install(FILES ${PROJECT_BINARY_DIR}/TesseraConfig.cmake ${PROJECT_BINARY_DIR}/TesseraConfigVersion.cmake
         DESTINATION ${package_dir})
 install(EXPORT TesseraTargets NAMESPACE tessera:: DESTINATION ${package_dir})
-install(DIRECTORY kernels src/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tessera FILES_MATCHING PATTERN *.hpp)
+install(DIRECTORY kernels src/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tessera FILES_MATCHING PATTERN *.hpp
+        PATTERN c EXCLUDE)
 install(FILES ${tessera_include_dir}/tessera/config.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tessera)

@@ -27,7 +27,7 @@ endif()
 
 set(tessera_include_dir ${PROJECT_BINARY_DIR}/include)
 configure_file(${CMAKE_CURRENT_LIST_DIR}/config.hpp.in ${tessera_include_dir}/tessera/config.hpp)
-foreach(folder kernels src/core src/io src/solvers src/lattice src/dirac src/quantum)
+foreach(folder kernels src/core src/io src/solvers src/lattice src/dirac src/c src/quantum)
   cmake_path(GET folder FILENAME name)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${tessera_include_dir}/tessera/${name} SYMBOLIC)
 endforeach()

@@ -7,6 +7,7 @@ set(below_io ${below_core} io)
 set(below_solvers ${below_core} solvers)
 set(below_lattice ${below_io} solvers lattice)
 set(below_dirac ${below_lattice} dirac)
+set(below_c ${below_dirac} c)
 set(below_quantum ${below_io} quantum)
 
 file(GLOB_RECURSE sources RELATIVE ${ROOT} ${ROOT}/kernels/*.hpp ${ROOT}/src/*.[ch]pp)

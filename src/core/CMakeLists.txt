@@ -1,5 +1,5 @@
-tessera_library(core communicator.cpp exact_sum.cpp exchange.cpp runtime.cpp scatter.cpp scatter_plan.cpp
-                statistics.cpp sum.cpp sum_launcher.cpp)
+tessera_library(core communicator.cpp exact_sum.cpp exchange.cpp foreign_memory.cpp runtime.cpp scatter.cpp
+                scatter_plan.cpp statistics.cpp sum.cpp sum_launcher.cpp)
 target_include_directories(tessera_core PUBLIC $<BUILD_INTERFACE:${tessera_include_dir}>
                                                $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_include_directories(tessera_core SYSTEM PUBLIC ${RANDOM123_INCLUDE_DIR})
