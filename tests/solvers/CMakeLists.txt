@@ -1,0 +1,1 @@
+tessera_test(solvers SOURCES methods.cpp LIBRARIES tessera::solvers)
