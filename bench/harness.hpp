@@ -53,6 +53,7 @@ void add_reduce(Suite& suite);
 void add_gauge(Suite& suite);
 void add_files(Suite& suite);
 void add_wilson(Suite& suite);
+void add_staggered(Suite& suite);
 void add_solves(Suite& suite);
 void add_states(Suite& suite);
 void add_circuits(Suite& suite);

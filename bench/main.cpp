@@ -13,6 +13,7 @@ int main(int argc, char** argv) {
   add_reduce(suite);
   add_gauge(suite);
   add_wilson(suite);
+  add_staggered(suite);
   add_files(suite);
   add_states(suite);
   add_circuits(suite);
