@@ -11,7 +11,7 @@
 namespace tessera::dirac {
 
 /// hop_factor H chi + addend_factor addend, for `Members` members of a batch, which share the work on the links.
-template <class Storage, int Members, bool Streaming = true, bool Unrolled = false>
+template <class Storage, int Members>
 struct StaggeredHop {
   using Real = RealOf<Storage>;
   using T = Lanes<Real>;
@@ -36,17 +36,20 @@ struct StaggeredHop {
   TESSERA_INLINE void operator()(const Geometry& geometry, const Site& x, const Deliver& deliver) const {
     if (!padding.includes(region, geometry, x)) return;
     Sums sums{};
-    if constexpr (Unrolled) {
+    const int reach = improved ? 3 : 1;
+    if constexpr (on_gpu && Members == 1) {
+      // A small lattice waits for memory, so as many loads as possible go between the same branches.
       TESSERA_UNROLL
-      for (int mu = 0; mu < 4; ++mu) {
-        add_pair(sums, geometry, x, mu, 3, unitary.template operator()<Streaming>(x, mu));
-        add_pair(sums, geometry, x, mu, 1, fat.template operator()<Streaming>(x, mu));
+      for (int mu = 0; mu < 4; ++mu) add_pair(sums, geometry, x, mu, reach, unitary(x, mu));
+      if (improved) {
+        TESSERA_UNROLL
+        for (int mu = 0; mu < 4; ++mu) add_pair(sums, geometry, x, mu, 1, fat(x, mu));
       }
     } else {
       TESSERA_NO_UNROLL
       for (int mu = 0; mu < 4; ++mu) {
-        add_pair(sums, geometry, x, mu, improved ? 3 : 1, unitary.template operator()<Streaming>(x, mu));
-        if (improved) add_pair(sums, geometry, x, mu, 1, fat.template operator()<Streaming>(x, mu));
+        add_pair(sums, geometry, x, mu, reach, unitary(x, mu));
+        if (improved) add_pair(sums, geometry, x, mu, 1, fat(x, mu));
       }
     }
     TESSERA_UNROLL

@@ -10,22 +10,21 @@
 namespace tessera::dirac {
 
 /// Loads an element that nothing will read again soon, so that a GPU's caches keep other data instead.
-template <bool Streaming, class Real, int N>
+template <class Real, int N>
 TESSERA_INLINE Vec<Lanes<Real>, N> load_once(const lattice::FieldView<Real, N>& field, const lattice::Address& at,
                                              int component) {
 #ifdef __CUDA_ARCH__
-  if (!Streaming) return field.load(at, component);
   static_assert(N % 2 == 0);
   Vec<Real, N> values;
   TESSERA_UNROLL
   for (int k = 0; k < N; k += 2) {
     const Real* const chunk = field.pointer(at, component, k, N);
-    if (lattice::chunk_reals<Real>(k, N) * sizeof(Real) == sizeof(float2)) {
-      const float2 bits = __ldcs(reinterpret_cast<const float2*>(chunk));
-      memcpy(&values[k], &bits, sizeof bits);
-    } else if (k * sizeof(Real) % sizeof(float4) == 0) {
-      const float4 bits = __ldcs(reinterpret_cast<const float4*>(chunk));
-      memcpy(&values[k], &bits, sizeof bits);
+    if (lattice::chunk_reals<Real>(k, N) == 2) {
+      const auto two = __ldcs(reinterpret_cast<const std::conditional_t<sizeof(Real) == 8, double2, float2>*>(chunk));
+      values[k] = two.x, values[k + 1] = two.y;
+    } else if (k % 4 == 0) {
+      const float4 four = __ldcs(reinterpret_cast<const float4*>(chunk));
+      values[k] = four.x, values[k + 1] = four.y, values[k + 2] = four.z, values[k + 3] = four.w;
     }
   }
   return values;
@@ -51,9 +50,8 @@ struct LinkPairView {
   lattice::FieldView<Real, stored_reals> field;
   float largest;  ///< Of all the reals, for Fixed16.
 
-  template <bool Streaming = true>
   TESSERA_INLINE Pair operator()(const lattice::Address& x, int mu) const {
-    const auto words = load_once<Streaming>(field, {x.index, x.parity, 0}, mu);
+    const auto words = load_once(field, {x.index, x.parity, 0}, mu);
     Reals values;
     if constexpr (is_fixed) {
       values = Fixed{bit_cast<decltype(Fixed::pairs)>(words), Fixed::scale_for(broadcast(largest))}.values();

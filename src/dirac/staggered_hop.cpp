@@ -12,14 +12,14 @@ template <class Storage, int Members>
 void deliver(const Destination<StaggeredField<Storage>>& to, const StaggeredHop<Storage, Members>& hop) {
   using Hop = StaggeredHop<Storage, Members>;
   using View = StaggeredField<Storage>::View;
-  using Bounds =
-      GpuBounds<Members == 1 ? 128 : 256, (Members == 1 ? 4 : 2) * sizeof(float) / sizeof(typename Hop::Real)>;
+  constexpr int real_bytes = sizeof(typename Hop::Real), threads = Members == 1 ? 128 : 256;
+  using Bounds = GpuBounds<threads, 2048 / real_bytes / threads>;
   const std::string label = "tessera::dirac::staggered_hop";
   const lattice::Lattice& lattice = to.out.lattice();
-  const lattice::Visit visit{
-      .parity = to.out.parity(),
-      .batch = hop.threads_a_site(),
-      .shared_bytes = static_cast<int>(2 * Members * View::stored_reals * sizeof(typename Hop::Real))};
+  // The links pass by the cache, but a thread's spinors are needed on 7 time slices instead of 3.
+  const lattice::Visit visit{.parity = to.out.parity(),
+                             .batch = hop.threads_a_site(),
+                             .shared_bytes = 2 * Members * View::stored_reals * real_bytes};
   if (to.summer == nullptr)
     return for_each_site<Bounds>(label, lattice, visit, StaggeredHopAndStore<Hop, View>{hop, to.out.view()});
 

@@ -20,21 +20,29 @@ class DeepHalo {
   template <class Launch>
   void while_ghosts_arrive(const Field<Real>& input, Parity parity, const Launch& launch) {
     if (padding_.first == 0) return launch(input.raw(), padding_, Region::all);
-    const RawView<Real> copy = send_and_copy(input, parity);
-    if (!overhangs_) launch(copy, padding_, Region::interior);
-    receive_sites(lattice_.space(), copy, input.shape(), exchange_, plan(parity), {});
-    launch(copy, padding_, overhangs_ ? Region::all : Region::boundary);
+    const Plan& plan = plan_for(parity);
+    if (lattice_.has_ghosts()) send_sites(input, exchange_, plan.ghosts, {});
+    const RawView<Real> copy = padded_copy(input, parity);
+    fill_seams(lattice_.space(), copy, input.shape(), plan.seams, {});
+    if (!lattice_.has_ghosts()) return launch(copy, padding_, Region::all);
+    launch(copy, padding_, Region::interior);
+    receive_sites(lattice_.space(), copy, input.shape(), exchange_, plan.ghosts, {});
+    launch(copy, padding_, Region::boundary);
   }
 
  private:
-  RawView<Real> send_and_copy(const Field<Real>& input, Parity parity);
-  const HaloPlan& plan(Parity parity);
+  struct Plan {
+    HaloPlan ghosts;
+    std::vector<Seam> seams;
+  };
+
+  const Plan& plan_for(Parity parity);
+  RawView<Real> padded_copy(const Field<Real>& input, Parity parity);
 
   Lattice lattice_;
   Padding padding_{};
   std::int64_t padded_sites_ = 1;
-  bool overhangs_ = false;  ///< Then some of the ghosts are inside the boxes, where the interior reads them.
-  std::array<std::optional<HaloPlan>, 2> plans_;
+  std::array<std::optional<Plan>, 2> plans_;
   std::optional<Field<Real>> memory_;
   Exchange exchange_;
 };

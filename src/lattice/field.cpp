@@ -231,13 +231,16 @@ void Field<Real>::receive_ghosts(const HaloPart& part) const {
 }
 
 template <class Real>
-void Field<Real>::copy_seams([[maybe_unused]] const HaloPart& part) const {
-  if constexpr (lane_count > 1) {
-    const std::span<const Seam> seams = lattice_.seams(part.parity);
-    if (seams.empty() || shape_.components == 0) return;
-    for_each_index("tessera::lattice::copy_seams", lattice_.space(), seams.size(),
-                   CopySeams<Real>{raw_, shape_, part, seams.data()});
-  }
+void fill_seams(const Execution& space, const RawView<Real>& field, const FieldShape& shape,
+                std::span<const Seam> seams, const HaloPart& part) {
+  if (seams.empty() || shape.components == 0) return;
+  for_each_index("tessera::lattice::copy_seams", space, seams.size(),
+                 CopySeams<Real>{field, shape, part, seams.data()});
+}
+
+template <class Real>
+void Field<Real>::copy_seams(const HaloPart& part) const {
+  fill_seams(lattice_.space(), raw_, shape_, lattice_.seams(part.parity), part);
 }
 
 template <class Real>
@@ -254,6 +257,10 @@ void Field<Real>::exchange(const HaloPart& part) const {
 
 template class Field<float>;
 template class Field<double>;
+template void fill_seams(const Execution&, const RawView<float>&, const FieldShape&, std::span<const Seam>,
+                         const HaloPart&);
+template void fill_seams(const Execution&, const RawView<double>&, const FieldShape&, std::span<const Seam>,
+                         const HaloPart&);
 template void send_sites(const Field<float>&, Exchange&, const HaloPlan&, const HaloPart&);
 template void send_sites(const Field<double>&, Exchange&, const HaloPlan&, const HaloPart&);
 template void receive_sites(const Execution&, const RawView<float>&, const FieldShape&, Exchange&, const HaloPlan&,

@@ -36,5 +36,9 @@ struct Seam {
 
 /// The even sites, and then as many odd ones.
 std::vector<Seam> plan_seams(const Lattice& lattice);
+/// Only a CPU has seams.
+template <class Real>
+void fill_seams(const Execution& space, const RawView<Real>& field, const FieldShape& shape,
+                std::span<const Seam> seams, const HaloPart& part);
 
 }  // namespace tessera::lattice
