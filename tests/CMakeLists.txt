@@ -22,6 +22,14 @@ function(tessera_test name)
   endforeach()
 endfunction()
 
+# Gives a test the bytes of NAME.h5 as a string literal in NAME.inc, so that it can run on another machine.
+function(tessera_fixture test name)
+  file(READ ${name}.h5 fixture HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" fixture "${fixture}")
+  file(CONFIGURE OUTPUT ${name}.inc CONTENT "\"@fixture@\"\n" @ONLY)
+  target_include_directories(test-${test} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
 add_subdirectory(core)
 add_subdirectory(reduce)
 add_subdirectory(io)

@@ -78,7 +78,7 @@ TEST_CASE("Contractions match the plain formulas, for different quarks", "[mpi]"
 }
 
 TEST_CASE("Hadrons on a pure gauge are those of the free propagator, wherever the source is", "[mpi]") {
-  const Configuration configuration = pure_gauge({4, 6, 2, 8});
+  const Configuration configuration = pure_gauge({4, 6, 2, 10});
   const Sites sites{configuration.lattice().extents()};
   const Source source{.site = {1, 4, 0, 5}};
   const auto check = [&](const Action& action, const Densities& densities, int batch) {
@@ -258,6 +258,25 @@ TEMPLATE_TEST_CASE_SIG("A propagator file keeps every bit, on any ranks", "[mpi]
   CHECK_REFUSED(load_correlators(world(), path), "checksum of correlators/rho_x");
   save_propagator(quark, correlators, output, {.with_columns = false});
   CHECK_REFUSED(load_propagator<Spins>(lattice, path), "no propagator");
+}
+
+// propagator_version1.h5 stays as it is, so that files of that version stay readable. It was written on a 2x2x2x4 field
+// by
+//   tessera propagator --action hisq --mass 0.5 --source 1,0,0,2 --momenta 1:0:0 --save-propagator
+// and the values here were taken from its arrays with h5py and NumPy.
+TEST_CASE("A propagator file of format version 1 is read") {
+  static constexpr char fixture[] =
+#include "propagator_version1.inc"
+      ;
+  const Folder folder;
+  const std::string path = folder / "version1.h5";
+  put(path, std::string(fixture, sizeof fixture - 1));
+  const Propagator<1> quark = load_propagator<1>(world_lattice({2, 2, 2, 4}), path);
+  CHECK(quark.action == with_defaults({ActionKind::hisq, 0.5}));
+  CHECK(host_columns(quark.columns).at(29)(1, 2) == Number(-0.012770444868282022, 0.0038681711106911543));
+  const Correlators stored = load_correlators(world(), path);
+  CHECK_THAT(stored.real_part("pion").at(3), WithinRel(0.6696877985528554, 1e-14));
+  CHECK(distance(hadrons(quark, {{0, 0, 0}, {1, 0, 0}}), stored) < 1e-13);
 }
 
 }  // namespace tessera::test
