@@ -1,7 +1,7 @@
 // Matrices that act along the fifth dimension of domain-wall fermions.
 #pragma once
 
-#include <tessera/kernels/dirac/delivery.hpp>
+#include <tessera/kernels/dirac/site_teams.hpp>
 
 namespace tessera::dirac {
 
@@ -46,73 +46,67 @@ struct Scaled {
   View psi;
   View::Real factor;
 
-  TESSERA_INLINE View::Reals operator()(const Geometry& /*geometry*/, const Site& x) const {
-    return factor != 0 ? factor * psi.load(x) : typename View::Reals{};
+  struct Staged {};
+  static constexpr int parts = 1;
+  TESSERA_INLINE static void stage(Staged& /*none*/, const Geometry& /*geometry*/, const Site& /*x*/, int /*part*/) {}
+
+  template <class Around>
+  TESSERA_INLINE auto operator()(const Around& /*around*/, const Site& x) const {
+    return spinor_of(factor != 0 ? factor * psi.load(x) : typename View::Reals{});
   }
 };
 
-template <class Hop>
-struct HopReals {
-  Hop hop;
+/// What the matrix of MixSlices multiplies.
+enum class Mixed { stencil, addend };
 
-  TESSERA_INLINE auto operator()(const Geometry& geometry, const Site& x) const { return reals_of(hop(geometry, x)); }
-};
-
-/// Gives W mixed + added to an epilogue, for two stencils and a dense matrix W. A team takes whole lines along the
-/// fifth dimension, and passes `mixed` through its scratch memory. A GPU has a thread for each slice.
-template <class Real, class Mixed, class Added, class Epilogue>
+/// Gives W stencil + addend, or stencil + W addend, to a sink, for a dense matrix W. A team takes whole lines along the
+/// fifth dimension, and passes them through its scratch memory.
+template <Mixed What, class Stencil, class View, class Sink>
 struct MixSlices {
-  using Reals = Vec<Lanes<Real>, spinor_reals>;
-  struct alignas(16) Kept {
+  using Reals = View::Reals;
+  struct alignas(on_gpu ? 16 : alignof(Reals)) Slice {
     Reals reals;
   };
 
-  SpinorEntries entries;
-  int lines;                           ///< In a chunk.
-  const ChiralWeights<Real>* weights;  ///< [column][row]
-  Mixed mixed;
-  Added added;
-  Epilogue epilogue;
+  SiteTeams<Stencil> teams;
+  Scaled<View> addend;
+  const ChiralWeights<typename View::Real>* weights;  ///< [column][row]
+  Sink sink;
 
-  /// The padding puts lines in different banks of a GPU's scratch memory.
-  TESSERA_INLINE static int line_bytes(int slices) { return slices * sizeof(Kept) + (on_gpu ? 16 : 0); }
+  TESSERA_INLINE int scratch_bytes() const {
+    return teams.staged_bytes() + teams.items * sizeof(Slice) + teams.items / slices() * line_padding;
+  }
 
-  template <class Sums>
-  TESSERA_INLINE void operator()(const solvers::Team& team, void* scratch, std::uint32_t chunk, Sums& sums) const {
-    const int slices = entries.slices.value();
-    for_own_sites(team, scratch, chunk,
-                  [&](const Site& x, Kept* line, int s) { line[s] = Kept{mixed(entries.geometry, x)}; });
-    team.team_barrier();
-    for_own_sites(team, scratch, chunk, [&](const Site& x, const Kept* line, int s) {
-      Reals sum = added(entries.geometry, x);
-      for (int column = 0; column < slices; ++column) {
-        const Kept kept = line[column];
-        const ChiralWeights<Real> weight = weights[column * slices + s];
-        weight.add_product(sum, kept.reals);
-      }
-      step_and_sum(epilogue, entries, x, sum, sums);
+  TESSERA_INLINE void operator()(const Team& team) const {
+    char* const scratch = scratch_of(team, scratch_bytes());
+    const auto line_of = [&](std::uint32_t item) {
+      teams.entries.slices.take_digit(item);
+      return reinterpret_cast<Slice*>(scratch + teams.staged_bytes() +
+                                      item * (slices() * sizeof(Slice) + line_padding));
+    };
+    const auto slice_of = [&](std::uint32_t item) { return teams.entries.slices.take_digit(item); };
+
+    teams.stage(team, scratch);
+    teams.for_own_entries(team, scratch, [&](const auto& around, const Site& x, int item) {
+      line_of(item)[slice_of(item)] = {reals_of(What == Mixed::stencil ? teams.stencil(around, x) : addend(around, x))};
     });
     team.team_barrier();
+    teams.for_own_entries(team, scratch, [&](const auto& around, const Site& x, int item) {
+      Reals sum = reals_of(What == Mixed::stencil ? addend(around, x) : teams.stencil(around, x));
+      const Slice* const line = line_of(item);
+      for (int column = 0, row = slice_of(item); column < slices(); ++column) {
+        const Slice slice = line[column];
+        const auto weight = weights[column * slices() + row];
+        weight.add_product(sum, slice.reals);
+      }
+      sink(teams.entries, teams.first_entry(team) + item, x, sum);
+    });
   }
 
  private:
-  template <class Body>
-  TESSERA_INLINE void for_own_sites(const solvers::Team& team, void* scratch, std::uint32_t chunk,
-                                    const Body& body) const {
-    const int slices = entries.slices.value(), items = lines * slices;
-    const auto visit = [&](std::uint32_t item) __attribute__((always_inline)) {
-      const std::uint32_t i = chunk * items + item;
-      const Site x = entries.traversal.site(entries.geometry, i);
-      if (i >= entries.count() || !entries.traversal.includes(entries.geometry, x)) return;
-      const int s = entries.slices.take_digit(item);
-      body(x, reinterpret_cast<Kept*>(static_cast<char*>(scratch) + item * line_bytes(slices)), s);
-    };
-    if constexpr (on_gpu) {
-      if (team.team_rank() < items) visit(team.team_rank());
-    } else {
-      for (int item = 0; item < items; ++item) visit(item);
-    }
-  }
+  /// It puts lines in different banks of a GPU's scratch memory.
+  static constexpr int line_padding = on_gpu ? 16 : 0;
+  TESSERA_INLINE int slices() const { return teams.entries.slices.value(); }
 };
 
 }  // namespace tessera::dirac

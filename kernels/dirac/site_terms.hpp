@@ -52,20 +52,37 @@ TESSERA_INLINE Spinor<T> add_blocks_times(Spinor<T> sum, const Entry& entry, con
   return sum;
 }
 
-struct Identity {
+// A term has an Element of numbers at each site, which `load` gets and the call uses.
+
+struct WithoutNumbers {
+  struct Element {};
+  TESSERA_INLINE static Element load(const Address& /*x*/) { return {}; }
+};
+
+template <class Storage, int N>
+struct WithNumbers {
+  struct alignas(on_gpu ? 16 : alignof(Lanes<RealOf<Storage>>)) Element {
+    Vec<Lanes<RealOf<Storage>>, N> reals;
+  };
+  lattice::StoredView<Storage, N> numbers;
+
+  TESSERA_INLINE Element load(const Address& x) const { return {numbers.load({x.index, x.parity, 0})}; }
+};
+
+struct Identity : WithoutNumbers {
   template <class T>
-  TESSERA_INLINE Spinor<T> operator()(const Address& /*x*/, const Spinor<T>& psi) const {
+  TESSERA_INLINE Spinor<T> operator()(Element /*none*/, const Address& /*x*/, const Spinor<T>& psi) const {
     return psi;
   }
 };
 
 /// 1 + i twist gamma_5
 template <class Real>
-struct Twist {
+struct Twist : WithoutNumbers {
   using T = Lanes<Real>;
   Real twist;
 
-  TESSERA_INLINE Spinor<T> operator()(const Address& /*x*/, const Spinor<T>& psi) const {
+  TESSERA_INLINE Spinor<T> operator()(Element /*none*/, const Address& /*x*/, const Spinor<T>& psi) const {
     if (twist == 0) return psi;
     const T t = broadcast(twist);
     return psi +
@@ -75,32 +92,31 @@ struct Twist {
 
 /// A
 template <class Storage>
-struct Clover {
+struct Clover : WithNumbers<Storage, clover_reals> {
   using T = Lanes<RealOf<Storage>>;
-  lattice::StoredView<Storage, clover_reals> term;
   Twist<RealOf<Storage>> twist;
 
-  TESSERA_INLINE Spinor<T> operator()(const Address& x, const Spinor<T>& psi) const {
-    const auto reals = term.load({x.index, x.parity, 0});
+  TESSERA_INLINE Spinor<T> operator()(const typename Clover::Element& c, const Address& x, const Spinor<T>& psi) const {
     return add_blocks_times(
-        twist(x, psi), [&](int chirality, int row, int column) { return clover_entry(reals, chirality, row, column); },
-        psi);
+        twist({}, x, psi),
+        [&](int chirality, int row, int column) { return clover_entry(c.reals, chirality, row, column); }, psi);
   }
 };
 
 /// A^-1. Without a twist it is Hermitian, and stored. With one it is (A^dagger A)^-1 A^dagger, and the first factor is.
 template <class Storage>
-struct CloverInverse {
+struct CloverInverse : WithNumbers<Storage, clover_inverse_reals> {
   using T = Lanes<RealOf<Storage>>;
-  lattice::StoredView<Storage, clover_inverse_reals> inverse;
   Clover<Storage> adjoint;
 
-  TESSERA_INLINE Spinor<T> operator()(const Address& x, Spinor<T> psi) const {
-    if (adjoint.twist.twist != 0) psi = adjoint(x, psi);
-    const auto reals = inverse.load({x.index, x.parity, 0});
+  TESSERA_INLINE Spinor<T> operator()(const typename CloverInverse::Element& inverse, const Address& x,
+                                      Spinor<T> psi) const {
+    if (adjoint.twist.twist != 0) psi = adjoint(adjoint.load(x), x, psi);
     return add_blocks_times(
         Spinor<T>{},
-        [&](int chirality, int row, int column) { return hermitian_entry<6>(reals, 36 * chirality, row, column); },
+        [&](int chirality, int row, int column) {
+          return hermitian_entry<6>(inverse.reals, 36 * chirality, row, column);
+        },
         psi);
   }
 };

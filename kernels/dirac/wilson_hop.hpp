@@ -2,7 +2,7 @@
 //   H psi(x) = sum_mu (1 - gamma_mu) U_mu(x) psi(x + mu) + (1 + gamma_mu) U_mu(x - mu)^dagger psi(x - mu)
 #pragma once
 
-#include <tessera/kernels/dirac/spinor.hpp>
+#include <tessera/kernels/dirac/site_terms.hpp>
 #include <tessera/kernels/lattice/su3.hpp>
 
 namespace tessera::dirac {
@@ -35,6 +35,29 @@ struct WilsonHop {
     return sum;
   }
 
+  /// The same for site_teams.hpp. Even legs come from above, and odd ones from below.
+  struct alignas(16) Leg {
+    lattice::Matrix3<T> link;  ///< With its adjoint taken, and its factors.
+    std::uint32_t from;
+  };
+  static constexpr int parts = 8;
+  using Staged = Vec<Leg, parts>;
+
+  TESSERA_INLINE void stage(Staged& legs, const Geometry& geometry, const Site& x, int leg) const {
+    const int mu = leg / 2;
+    const bool is_below = leg % 2 != 0;
+    const Address from = x + (is_below ? geometry.down(x, mu) : geometry.up(x, mu));
+    const lattice::Matrix3<T> u = link(is_below ? from : x, mu);
+    const T sign = mu == 3 ? sign_at_time(geometry, x, is_below ? 0 : last_time) : T{} + 1;
+    legs[leg] = {factor * sign * (is_below ? adjoint(u) : u), from.index};
+  }
+
+  TESSERA_INLINE Spinor<T> operator()(const Staged& legs, const Address& x) const {
+    Spinor<T> sum{};
+    add_legs(sum, legs, x, std::make_integer_sequence<int, parts>());
+    return sum;
+  }
+
  private:
   /// 1 + gamma has rank 2, so the upper two spins of its result fix the others, and links multiply only those.
   struct HalfSpinor {
@@ -53,6 +76,16 @@ struct WilsonHop {
     add_expanded<Mu, minus>(sum, weight_above, times(forward, permuted(project<Mu, minus>(above), above.lanes)));
     const lattice::Matrix3<T> backward = adjoint(link(below, Mu));
     add_expanded<Mu, plus>(sum, weight_below, permuted(times(backward, project<Mu, plus>(below)), below.lanes));
+  }
+
+  template <int... Legs>
+  TESSERA_INLINE void add_legs(Spinor<T>& sum, const Staged& legs, const Address& x,
+                               std::integer_sequence<int, Legs...> /*legs*/) const {
+    (add_leg<Legs / 2, Legs % 2 == 0 ? minus : plus>(sum, legs[Legs], x), ...);
+  }
+  template <int Mu, int Sign>
+  TESSERA_INLINE void add_leg(Spinor<T>& sum, Leg leg, const Address& x) const {
+    add_expanded<Mu, Sign>(sum, T{} + 1, times(leg.link, project<Mu, Sign>({leg.from, x.parity ^ 1, x.member})));
   }
 
   TESSERA_INLINE lattice::SU3<T> link(const Address& x, int mu) const {
@@ -125,8 +158,29 @@ struct HopAndAdd {
   View::Real factor;
 
   TESSERA_INLINE auto operator()(const Geometry& geometry, const Site& x) const {
-    auto result = reals_of(on_hop(x, hop(geometry, x)));
-    if (factor != 0) result += factor * reals_of(on_addend(x, addend(x)));
+    const auto hopped = hop(geometry, x);
+    auto result = reals_of(on_hop(on_hop.load(x), x, hopped));
+    if (factor != 0) result += factor * reals_of(on_addend(on_addend.load(x), x, addend(x)));
+    return result;
+  }
+
+  struct Staged {
+    Hop::Staged hop;
+    OnHop::Element on_hop;
+    OnAddend::Element on_addend;
+  };
+  static constexpr int parts =
+      Hop::parts + (std::is_empty_v<typename OnHop::Element> && std::is_empty_v<typename OnAddend::Element> ? 0 : 1);
+
+  TESSERA_INLINE void stage(Staged& staged, const Geometry& geometry, const Site& x, int part) const {
+    if (part < Hop::parts) return hop.stage(staged.hop, geometry, x, part);
+    staged.on_hop = on_hop.load(x);
+    staged.on_addend = on_addend.load(x);
+  }
+
+  TESSERA_INLINE auto operator()(const Staged& staged, const Address& x) const {
+    auto result = reals_of(on_hop(staged.on_hop, x, hop(staged.hop, x)));
+    if (factor != 0) result += factor * reals_of(on_addend(staged.on_addend, x, addend(x)));
     return result;
   }
 };

@@ -6,6 +6,7 @@ tessera_library(
   fattening.cpp
   fifth_dimension.cpp
   hopping.cpp
+  kept_terms.cpp
   shifted_solver.cpp
   slice_filter.cpp
   solver.cpp

@@ -25,15 +25,15 @@ CloverFields<RealOf<Storage>> rounded(const CloverFields<double>& precise);
 // The kernels of site_terms.hpp.
 template <class Storage>
 Twist<RealOf<Storage>> twist_of(double twist) {
-  return {static_cast<RealOf<Storage>>(twist)};
+  return {{}, static_cast<RealOf<Storage>>(twist)};
 }
 template <class Storage>
 Clover<Storage> clover_of(const CloverFields<RealOf<Storage>>& fields, double twist) {
-  return {{{fields.term.raw()}}, twist_of<Storage>(twist)};
+  return {{{{fields.term.raw()}}}, twist_of<Storage>(twist)};
 }
 template <class Storage>
 CloverInverse<Storage> inverse_of(const CloverFields<RealOf<Storage>>& fields, double twist) {
-  return {{{fields.inverse.raw()}}, clover_of<Storage>(fields, -twist)};
+  return {{{{fields.inverse.raw()}}}, clover_of<Storage>(fields, -twist)};
 }
 
 /// The sum of log |det (1 + C + i twist gamma_5)| over the sites of a parity, or over all.

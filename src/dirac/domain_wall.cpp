@@ -13,8 +13,7 @@ void apply_on_parity(const DomainWallOperator<double>& dirac, SpinorField<double
   const auto &own = psi[out.parity()], &other = psi[opposite(out.parity())];
   const DomainWallOptions& options = dirac.options();
   dirac.wilson().hopping().check(out, other, own);
-  if (out.shape().slices != options.slices)
-    throw InputError("a spinor field has {} slices, and its operator {}", out.shape().slices, options.slices);
+  dirac.check_slices(out);
   const double d = dirac.wilson().diagonal();
   const Divisor slices(options.slices);
   const NearestSlices b{other.view(), slices, options.b5, options.c5, options.mass};

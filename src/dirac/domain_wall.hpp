@@ -22,6 +22,8 @@ struct DomainWallOptions {
 /// Throws InputError, naming the cause, unless the operator can be made.
 void check_domain_wall(const lattice::GaugeField& links, const DomainWallOptions& options);
 
+enum class Mixed;
+
 /// Its fields have `Batch{members, slices}`. It shares or copies the links as a WilsonOperator does.
 template <class Storage>
 class DomainWallOperator {
@@ -40,6 +42,9 @@ class DomainWallOperator {
   const DomainWallOptions& options() const { return options_; }
   /// D_W, at the mass -m5.
   const WilsonOperator<Storage>& wilson() const { return wilson_; }
+
+  /// Throws InputError unless the field has the operator's slices.
+  void check_slices(const Half& field) const;
 
   /// out = D in, for different fields.
   void apply(Fermion<Storage>& out, const Fermion<Storage>& in, Dagger dagger = Dagger::no) const
@@ -61,14 +66,13 @@ class DomainWallOperator {
  private:
   DomainWallOperator(WilsonOperator<Storage> wilson, const DomainWallOptions& options);
 
-  template <class Mixed, class Added>
-  void launch(const Destination<Half>& to, Matrix w, Dagger dagger, const Mixed& mixed, const Added& added,
-              lattice::Region region) const;
+  template <Mixed What, class Stencil>
+  void launch(const Destination<Half>& to, Matrix w, Dagger dagger, const Stencil& stencil, double b,
+              const Half& addend, lattice::Region region) const;
 
   DomainWallOptions options_;
   WilsonOperator<Storage> wilson_;
   Kokkos::View<RealOf<Storage>*> weights_;
-  mutable solvers::MemberSummer launcher_;
   mutable std::optional<Half> premultiplied_;
 };
 

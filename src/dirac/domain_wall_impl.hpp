@@ -3,7 +3,7 @@
 
 #include <tessera/core/error.hpp>
 #include <tessera/dirac/fifth_dimension.hpp>
-#include <tessera/dirac/launch.hpp>
+#include <tessera/dirac/team_launch.hpp>
 #include <tessera/kernels/dirac/fifth_dimension.hpp>
 
 namespace tessera::dirac {
@@ -19,12 +19,6 @@ Scaled<typename Half::View> scaled(double factor, const Half& field) {
   return {field.view(), static_cast<Half::Real>(factor)};
 }
 
-template <class Storage>
-HopReals<WilsonHop<Storage>> hop_of(const WilsonOperator<Storage>& wilson, double factor,
-                                    const SpinorField<Storage>& field, Dagger dagger) {
-  return {wilson.hopping().of(field.view(), factor, dagger)};
-}
-
 }  // namespace detail
 
 template <class Storage>
@@ -37,7 +31,7 @@ DomainWallOperator<Storage>::DomainWallOperator(const DomainWallOperator<double>
 
 template <class Storage>
 DomainWallOperator<Storage>::DomainWallOperator(WilsonOperator<Storage> wilson, const DomainWallOptions& options)
-    : options_(options), wilson_(std::move(wilson)), launcher_(lattice().space(), lattice().communicator(), 1) {
+    : options_(options), wilson_(std::move(wilson)) {
   const std::vector<double> precise = detail::fifth_dimension_weights(options);
   std::vector<RealOf<Storage>> weights(precise.begin(), precise.end());
   weights_ = decltype(weights_)("tessera::dirac::fifth_dimension", weights.size());
@@ -45,29 +39,24 @@ DomainWallOperator<Storage>::DomainWallOperator(WilsonOperator<Storage> wilson, 
 }
 
 template <class Storage>
-template <class Mixed, class Added>
-void DomainWallOperator<Storage>::launch(const Destination<Half>& to, Matrix w, Dagger dagger, const Mixed& mixed,
-                                         const Added& added, Region region) const {
-  using Real = RealOf<Storage>;
-  using Kernel = MixSlices<Real, Mixed, Added, typename Destination<Half>::Epilogue>;
-  using Bounds = GpuBounds<max_slices, std::is_same_v<Storage, double> ? 1 : 2>;
+template <Mixed What, class Stencil>
+void DomainWallOperator<Storage>::launch(const Destination<Half>& to, Matrix w, Dagger dagger, const Stencil& stencil,
+                                         double b, const Half& addend, Region region) const {
+  check_slices(to.out);
   const int slices = options_.slices;
-  if (to.out.shape().slices != slices)
-    throw InputError("a spinor field has {} slices, and its operator {}", to.out.shape().slices, slices);
-
-  SpinorEntries entries = to.out.entries();
-  entries.traversal = lattice().forward_traversal(to.out.visit());
-  entries.traversal.region = region;
-  const int team_size = on_gpu ? (slices <= 128 ? 128 : max_slices) : 1, lines = std::max(1, team_size / slices);
-  const solvers::MemberSummer::Chunks chunks{(entries.count() / slices + lines - 1) / lines, team_size,
-                                             to.out.batch() / std::gcd(to.out.batch(), lines),
-                                             static_cast<std::uint32_t>(lines * Kernel::line_bytes(slices))};
-  const auto* weights = reinterpret_cast<const ChiralWeights<Real>*>(weights_.data()) +
+  const auto* weights = reinterpret_cast<const ChiralWeights<RealOf<Storage>>*>(weights_.data()) +
                         (2 * static_cast<int>(w) + static_cast<int>(dagger)) * slices * slices;
-  (to.summer != nullptr ? *to.summer : launcher_)
-      .template sum_chunks<solvers::epilogue_sums, Bounds>(to.sums, "tessera::dirac::fifth_dimension", chunks,
-                                                           Kernel{entries, lines, weights, mixed, added, to.epilogue()},
-                                                           part_of_sum(region));
+  launch_teams("tessera::dirac::fifth_dimension", wilson_.hopping(), to, stencil, slices, region,
+               [&]<class Sink>(const SiteTeams<Stencil>& teams, const Sink& sink) {
+                 return MixSlices<What, Stencil, typename Half::View, Sink>{teams, detail::scaled(b, addend), weights,
+                                                                            sink};
+               });
+}
+
+template <class Storage>
+void DomainWallOperator<Storage>::check_slices(const Half& field) const {
+  if (field.shape().slices != options_.slices)
+    throw InputError("a spinor field has {} slices, and its operator {}", field.shape().slices, options_.slices);
 }
 
 template <class Storage>
@@ -76,7 +65,7 @@ void DomainWallOperator<Storage>::mix(Half& out, Matrix w, double a, const Half&
   for (const Half* field : {&in, &addend})
     if (field->lattice() != out.lattice() || field->shape() != out.shape() || field->parity() != out.parity())
       throw InputError("spinor fields that are added must have one lattice, batch and parity");
-  launch(out, w, dagger, detail::scaled(a, in), detail::scaled(b, addend), Region::all);
+  launch<Mixed::stencil>(out, w, dagger, detail::scaled(a, in), b, addend, Region::all);
 }
 
 template <class Storage>
@@ -84,7 +73,7 @@ void DomainWallOperator<Storage>::hop_and_mix(const Destination<Half>& out, Matr
                                               double b, const Half& addend, Dagger dagger) const {
   wilson_.hopping().check(out.out, in, addend);
   while_ghosts_arrive(in.field(), {in.parity()}, [&](Region region) {
-    launch(out, w, dagger, detail::hop_of(wilson_, a, in, dagger), detail::scaled(b, addend), region);
+    launch<Mixed::stencil>(out, w, dagger, wilson_.hopping().of(in.view(), a, dagger), b, addend, region);
   });
 }
 
@@ -93,7 +82,7 @@ void DomainWallOperator<Storage>::hop_and_add_mixed(const Destination<Half>& out
                                                     const Half& addend, Dagger dagger) const {
   wilson_.hopping().check(out.out, in, addend);
   while_ghosts_arrive(in.field(), {in.parity()}, [&](Region region) {
-    launch(out, w, dagger, detail::scaled(1, addend), detail::hop_of(wilson_, a, in, dagger), region);
+    launch<Mixed::addend>(out, w, dagger, wilson_.hopping().of(in.view(), a, dagger), 1, addend, region);
   });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tessera/dirac/even_odd.hpp>
+#include <tessera/dirac/kept_terms.hpp>
 #include <tessera/kernels/dirac/wilson_hop.hpp>
 #include <tessera/lattice/configuration.hpp>
 
@@ -22,6 +23,7 @@ class Hopping {
   const lattice::Lattice& lattice() const { return links_.lattice(); }
   const lattice::Field<Real>& links() const { return links_; }
   TimeBoundary time_boundary() const { return boundary_; }
+  KeptTerms<Real>& terms() const { return terms_; }
 
   /// Throws InputError unless the fields suit out = H in + addend.
   void check(const Half& out, const Half& in, const Half& addend) const;
@@ -40,6 +42,7 @@ class Hopping {
  private:
   lattice::Field<Real> links_;
   TimeBoundary boundary_;
+  mutable KeptTerms<Real> terms_;
 };
 
 }  // namespace tessera::dirac

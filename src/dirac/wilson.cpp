@@ -14,7 +14,7 @@ struct AtSite {
   double factor;
 
   TESSERA_INLINE auto operator()(const Geometry& /*geometry*/, const Site& x) const {
-    return factor * reals_of(term(x, in(x)));
+    return factor * reals_of(term(term.load(x), x, in(x)));
   }
 };
 
@@ -37,7 +37,7 @@ class WilsonSystem : public SystemOf<WilsonOperator, spins> {
     if (const auto& clover = dirac().clover()) {
       invert(inverse_of<double>(*clover, dirac().twist()), 1);
     } else {
-      invert(Twist<double>{-dirac().twist()}, 1 / (1 + dirac().twist() * dirac().twist()));
+      invert(twist_of<double>(-dirac().twist()), 1 / (1 + dirac().twist() * dirac().twist()));
     }
   }
 

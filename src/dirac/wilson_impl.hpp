@@ -2,7 +2,7 @@
 #pragma once
 
 #include <tessera/core/error.hpp>
-#include <tessera/dirac/launch.hpp>
+#include <tessera/dirac/team_launch.hpp>
 #include <tessera/dirac/wilson.hpp>
 
 namespace tessera::dirac {
@@ -18,6 +18,14 @@ void run_hop(const Hopping<Storage>& hopping, To& to, const OnHop& on_hop, doubl
   const HopAndAdd<WilsonHop<Storage>, SpinorView<Storage>, OnHop, OnAddend> stencil{
       hopping.of(in.view(), a, dagger), on_hop, addend.view(), on_addend, static_cast<RealOf<Storage>>(b)};
   while_ghosts_arrive(in.field(), {in.parity()}, [&](Region region) {
+    if constexpr (on_gpu) {
+      // With fewer spinors a site, staging its eight links takes more than one round of the threads.
+      if (in.shape().spinors() >= 8)
+        return launch_teams<Storage>("tessera::dirac::wilson_hop", hopping, to, stencil, 1, region,
+                                     []<class Stencil, class Sink>(const SiteTeams<Stencil>& teams, const Sink& sink) {
+                                       return StagedStencil<Stencil, Sink>{teams, sink};
+                                     });
+    }
     if constexpr (std::is_same_v<To, SpinorField<Storage>>) {
       store_stencil<HopBounds<Storage>>("tessera::dirac::wilson_hop", to, stencil, region);
     } else {

@@ -126,7 +126,7 @@ std::span<const Seam> Lattice::seams(Parity parity) const {
 
 Traversal Lattice::traversal(const Visit& visit) const {
   // A large batch fills cache lines by itself, so threads that run together can take a compact piece of the lattice.
-  const bool in_cells = on_gpu && visit.batch >= 8;
+  const bool in_cells = false;
   const Coordinates& box = geometry().box;
   const int run = in_cells ? 1 : box[0] / 2;
   Coordinates bits{visit.parity == Parity::both ? 1 : 0}, tiles{};
