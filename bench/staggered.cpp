@@ -5,8 +5,6 @@
 
 #include <fmt/format.h>
 
-#include <optional>
-
 namespace tessera::bench {
 namespace {
 
@@ -21,7 +19,7 @@ lattice::GaugeField random_links(const lattice::Lattice& lattice) {
 template <class Storage, Improvement Action>
 void time_hop(Run& run, const lattice::Lattice& lattice, int sources) {
   const StaggeredOperator<double> precise(random_links(lattice), {.mass = 1, .improvement = Action});
-  const StaggeredOperator<Storage> dirac(precise);
+  const StaggeredOperator<Storage> dirac(precise);  // NOLINT(performance-unnecessary-copy-initialization)
   StaggeredFermion<Storage> chi(lattice, sources);
   chi.odd.randomise({2});
   constexpr bool improved = Action != Improvement::none, fixed = std::is_same_v<Storage, Fixed16>;
@@ -46,14 +44,12 @@ void time_hop(Run& run, const lattice::Lattice& lattice, int sources) {
 /// the flops are those of 2 x 48 staples and 8 more products.
 void time_links(Run& run, const lattice::Lattice& lattice, int /*sources*/) {
   const lattice::GaugeField links = random_links(lattice);
-  std::optional<ImprovedLinks> smeared;
+  ImprovedLinks smeared = hisq_links(links);
   const auto sites = static_cast<double>(lattice.volume());
-  run.time({sites * 4 * (12 + 2 * 18) * sizeof(double), sites * (2 * 48 * 4 + 8) * 198}, [&] {
-    smeared.reset();
-    smeared.emplace(hisq_links(links));
-  });
+  run.time({sites * 4 * (12 + 2 * 18) * sizeof(double), sites * (2 * 48 * 4 + 8) * 198},
+           [&] { smeared = hisq_links(links); });
   double squares = 0;
-  for (const double real : smeared->naik.download()) squares += real * real;
+  for (const double real : smeared.naik.download()) squares += real * real;
   run.check(std::abs(lattice.communicator().all_reduce(squares, MPI_SUM) * 24 * 24 / (12 * sites) - 1) < 1e-8,
             "the long links are not unitary");
 }

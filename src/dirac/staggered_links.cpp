@@ -29,13 +29,43 @@ void pair_up(const LinkPairView<Form, double>& to, const LinkMatrices& links, in
   pair_with(shifted(shifted(links)));
 }
 
+/// |W W^dagger - 1|^2, for W = factor times each link of a site.
+struct UnitarityDefect {
+  lattice::GeneralView links;
+  double factor;
+
+  TESSERA_INLINE Vec<Doubles, 1> operator()(const Geometry& /*geometry*/, const Site& x) const {
+    Doubles sum{};
+    TESSERA_NO_UNROLL
+    for (int mu = 0; mu < 4; ++mu) {
+      const auto w = broadcast(factor) * links(x, mu);
+      auto defect = w * adjoint(w);
+      TESSERA_UNROLL
+      for (int k = 0; k < 3; ++k) defect.rows[k][k].re -= 1;
+      sum += trace(defect * defect).re;
+    }
+    return {{sum}};
+  }
+};
+
+/// Their 12 stored reals would give back another matrix. The limit lets links in single precision pass.
+void check_unitary(const LinkMatrices& links, double weight) {
+  const double total = sum_over_sites("tessera::dirac::unitarity_defect", links.lattice(), {},
+                                      UnitarityDefect{links.matrices(), 1 / weight})[0];
+  const double defect = std::sqrt(total / (4.0 * static_cast<double>(links.lattice().volume())));
+  if (!(defect < 1e-5))
+    throw InputError("the long links are not {} times unitary matrices; they are off by {:.2g} on average", weight,
+                     defect);
+}
+
 double largest_size(const lattice::Field<double>& field) {
-  const Kokkos::View<double*> values = field.storage();
+  const double* const values = field.storage().data();
   double largest = 0;
   Kokkos::parallel_reduce(
       "tessera::dirac::largest_link",
-      Kokkos::RangePolicy<Execution, Kokkos::IndexType<std::int64_t>>(field.lattice().space(), 0, values.size()),
-      KOKKOS_LAMBDA(std::int64_t i, double& most) { most = Kokkos::max(most, Kokkos::abs(values(i))); },
+      Kokkos::RangePolicy<Execution, Kokkos::IndexType<std::int64_t>>(field.lattice().space(), 0,
+                                                                      field.storage().size()),
+      KOKKOS_LAMBDA(std::int64_t i, double& most) { most = Kokkos::max(most, Kokkos::abs(values[i])); },
       Kokkos::Max<double>(largest));
   return field.lattice().communicator().all_reduce(largest, MPI_MAX);
 }
@@ -61,8 +91,7 @@ StaggeredLinks<Storage>::StaggeredLinks(const ImprovedLinks& links, TimeBoundary
     : StaggeredLinks(links.fat.lattice(), true, links.naik_weight) {
   if (links.naik.lattice() != lattice() || links.fat.shape().components != 4 || links.naik.shape().components != 4)
     throw InputError("fat and long links must be on one lattice, and have 4 directions each");
-  if (!std::isnormal(weight_))
-    throw InputError("the weight of the long links is {}; it must be finite, and not 0", weight_);
+  check_unitary(links.naik, weight_);
   pair_up(fat(), links.fat, 1, 1 / weight_, time_boundary);
   pair_up(unitary(), links.naik, 3, 1 / weight_, time_boundary);
 }

@@ -2,6 +2,7 @@
 #include "lattice/cases.hpp"
 
 #include <tessera/dirac/fattening.hpp>
+#include <tessera/dirac/solver.hpp>
 
 #include <catch2/catch_template_test_macros.hpp>
 
@@ -96,7 +97,7 @@ TEST_CASE("Staggered operators match the sum over paths, in all precisions", "[m
   const auto [extents, batch] = GENERATE(table<Extents, int>({{{4, 4, 4, 8}, 1},
                                                               {{6, 2, 6, 6}, 3},
                                                               {{12, 4, 2, 2}, 12},
-                                                              {{2, 2, 2, 22}, 4},
+                                                              {{2, 2, 2, 26}, 4},
                                                               {{22, 2, 2, 10}, 1},
                                                               {{8, 2, 2, 32}, 2}}));
   StaggeredOptions options = GENERATE(from_range(actions));
@@ -222,6 +223,15 @@ TEST_CASE("A staggered system corrects by the Schur complement, for masses that 
   CHECK(distance(image.odd, r.odd) < 1e-14);
 }
 
+TEST_CASE("A light staggered quark reaches a true residual of 1e-13", "[mpi]") {
+  const Lattice lattice = world_lattice({4, 2, 2, 8});
+  const StaggeredOperator<double> dirac(random_configuration(lattice, Group::su3).links, {1e-4});
+  const Whole b = noise(lattice);
+  Whole x(lattice);
+  Solver<1>(staggered_system(dirac)).solve(x, b, {1e-13});
+  CHECK(distance(on_host(applied(dirac, x)), on_host(b)) < 1.1e-13);
+}
+
 TEST_CASE("The projection to U(3) survives singular links") {
   const auto values = GENERATE(table<double, double, double>({{2, 1, 0.5},
                                                               {1, 1, 1},
@@ -274,6 +284,10 @@ TEST_CASE("Bad input to staggered operators is named") {
                                             {{1, antiperiodic, Improvement::hisq, 0, 0.9}, "only asqtad"}}));
   CHECK_THROWS_WITH(staggered_system(links, options), ContainsSubstring(cause));
   CHECK_THROWS_WITH(hisq_links(GaugeField(lattice, Group::su2)), ContainsSubstring("not su2"));
+
+  ImprovedLinks smeared = hisq_links(links);
+  smeared.naik_weight *= 2;
+  CHECK_THROWS_WITH(StaggeredOperator<double>(smeared, 1, antiperiodic), ContainsSubstring("unitary"));
 
   const StaggeredOperator<double> dirac(links, {1});
   Whole one(lattice), two(lattice, 2);
