@@ -101,6 +101,7 @@ TEST_CASE("Staggered operators match the sum over paths, in all precisions", "[m
                                                               {{22, 2, 2, 10}, 1},
                                                               {{8, 2, 2, 32}, 2}}));
   StaggeredOptions options = GENERATE(from_range(actions));
+  if (options.improvement == Improvement::asqtad && batch != 12) return;  // it has the kernels of HISQ
   const HostStaggered host(HostConfiguration(random_configuration(world_lattice(extents), Group::su3)), options);
   for (const bool self_exchange : {false, true}) {
     const Lattice lattice = world_lattice(extents, {.self_exchange = self_exchange});
@@ -223,7 +224,7 @@ TEST_CASE("A staggered system corrects by the Schur complement, for masses that 
   CHECK(distance(image.odd, r.odd) < 1e-14);
 }
 
-TEST_CASE("A light staggered quark reaches a true residual of 1e-13", "[mpi]") {
+TEST_CASE("A light staggered quark reaches a true residual of 1e-13") {
   const Lattice lattice = world_lattice({4, 2, 2, 8});
   const StaggeredOperator<double> dirac(random_configuration(lattice, Group::su3).links, {1e-4});
   const Whole b = noise(lattice);
