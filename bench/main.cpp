@@ -14,6 +14,7 @@ int main(int argc, char** argv) {
   add_gauge(suite);
   add_wilson(suite);
   add_staggered(suite);
+  add_solves(suite);
   add_files(suite);
   add_states(suite);
   add_circuits(suite);

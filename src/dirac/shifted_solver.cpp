@@ -13,7 +13,8 @@ class ShiftedSolver<Spins>::State {
         positive_(is_positive(system_->spectrum())),
         shifts_(std::move(shifts)),
         refiner_(Half(system_->lattice(), Parity::odd, {batch, system_->slices()}, "tessera::dirac::residual"),
-                 stages_for(Spectrum::positive, {Method::cg, precision}), std::bind_front(&State::make_iteration, this)) {
+                 stages_for(Spectrum::positive, {Method::cg, precision}),
+                 std::bind_front(&State::make_iteration, this)) {
     const Half& model = refiner_.work();
     const std::shared_ptr<solvers::Operator<Half>> m = system_->template schur<double>(batch);
     precise_ = solvers::shifted<double>(m, positive_, shift_, model);
@@ -29,7 +30,8 @@ class ShiftedSolver<Spins>::State {
     check_stopping(stopping);
     // Below this, the true residuals of single precision no longer follow the iterated ones.
     const solvers::Stopping roughly{std::max(stopping.tolerance, 1e-6), stopping.max_iterations, stopping.on_progress};
-    const int shared = in_double_ ? in_double_->approach(x, b, shifts_, stopping) : in_single_->approach(x, b, shifts_, roughly);
+    const int shared =
+        in_double_ ? in_double_->approach(x, b, shifts_, stopping) : in_single_->approach(x, b, shifts_, roughly);
     solvers::Report report{shared, 0, Method::cg, in_double_ ? Precision::fp64 : Precision::fp32};
     const solvers::PerMember norms2 = refiner_.summer().dot(b, b);
     refiner_.rewind(shared);
@@ -54,13 +56,16 @@ class ShiftedSolver<Spins>::State {
   void check(std::span<const Half> x, const Half& b) {
     if (x.size() != shifts_.size())
       throw InputError("there are {} fields for the solutions of {} shifts", x.size(), shifts_.size());
-    check_like(b, refiner_.work());
+    check_field(b);
     for (const Half& field : x) {
       if (&field == &b) throw InputError("a solution cannot overwrite its source");
-      check_like(field, refiner_.work());
+      check_field(field);
     }
-    if (b.parity() != Parity::odd || std::ranges::count(x, Parity::odd, &Half::parity) != std::ssize(x))
-      throw InputError("the fields of a shifted solve must be on the odd sites");
+  }
+
+  void check_field(const Half& field) {
+    check_like(field, refiner_.work());
+    if (field.parity() != Parity::odd) throw InputError("the fields of a shifted solve must be on the odd sites");
   }
 
   std::shared_ptr<const EvenOddSystem<Spins>> system_;

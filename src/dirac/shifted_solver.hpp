@@ -5,15 +5,16 @@
 
 namespace tessera::dirac {
 
-/// Solves (A + shift_k) x_k = b on the odd sites, for a batch of sources. A is the system's Schur complement M if that is
-/// positive, as for staggered fermions, and otherwise M^dagger M. Multi-shift CG serves all shifts, and then CG refines
-/// each x_k whose true residual is still too large. It allocates for that when it first has to.
+/// Solves (A + shift_k) x_k = b on the odd sites, for a batch of sources. A is the system's Schur complement M if that
+/// is positive, as for staggered fermions, and otherwise M^dagger M. Multi-shift CG serves all shifts, and then CG
+/// refines each x_k whose true residual is still too large. It allocates for that when it first has to.
 template <int Spins>
 class ShiftedSolver {
  public:
   using Half = SpinorField<double, Spins>;
 
-  /// Multi-shift CG has no reliable updates, so `mixed` runs it in double precision; `fp32` and `half` run it in single.
+  /// Multi-shift CG has no reliable updates, so `mixed` runs it in double precision; `fp32` and `half` run it in
+  /// single.
   ShiftedSolver(std::shared_ptr<const EvenOddSystem<Spins>> system, std::vector<double> shifts, int batch = 1,
                 Precision precision = Precision::mixed);
   ShiftedSolver(ShiftedSolver&&) noexcept;

@@ -85,7 +85,7 @@ class Solver<Spins>::State {
       }
       equations.on_even_sites = even_residual(x, b);
       const PerMember residual = solver_.norms2() + equations.on_even_sites;
-      report.true_residual = solvers::Monitor(quietly, x.odd.batch(), source_norms2, residual).worst_residual();
+      report.true_residual = solvers::Monitor(quietly, x.odd, source_norms2, residual).worst_residual();
       if (report.true_residual <= stopping.tolerance) return report;
     }
   }

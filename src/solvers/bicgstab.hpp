@@ -45,7 +45,7 @@ class Bicgstab final : public Krylov<Storage, Precise> {
 
   void adopt(const Precise& residual, Directions directions) override {
     Base::replace_within(p_, r(), directions, [&] { this->load(residual); });
-    if (directions == Directions::forget) Base::choose_shadow(shadow_);
+    if (directions == Directions::forget) deliver<V>(shadow_, r());
     deliver(summed(r(), sums_.rows(now_), &shadow_), r());
   }
 

@@ -84,7 +84,7 @@ class BicgstabL final : public Krylov<Storage, Precise> {
   void adopt(const Precise& residual, Directions directions) override {
     this->load(residual);
     if (directions == Directions::keep) return;
-    Base::choose_shadow(shadow_);
+    deliver<V>(shadow_, *r_[0]);
     sigma_ = {};
   }
 

@@ -56,10 +56,22 @@ class BlockCg final : public Krylov<Storage, Precise> {
   }
 
   void adopt(const Precise& residual, Directions directions) override {
+    const SmallMatrix old_qq = qq_;
+    std::swap(q(), spare_);
     this->load(residual);
     c_ = SmallMatrix::identity(batch());
     if (directions == Directions::forget) of_s_.reset();
     measure();
+    if (of_s_ && !spans_as_before(spare_, old_qq)) beta_ = SmallMatrix(batch(), batch());
+  }
+
+  /// Where residuals are nearly dependent, rounding changes the space that they span, and old directions would mislead.
+  bool spans_as_before(const V& old_q, const SmallMatrix& old_qq) {
+    const GramFactors before(old_qq, dependence_cutoff<V>), now(qq_, dependence_cutoff<V>);
+    const SmallMatrix overlaps = blas_.block_inner_products({&old_q}, q());
+    const double dimension = before.solve(old_qq).trace().real();
+    const double squared_cosines = now.solve(overlaps.adjoint() * before.solve(overlaps)).trace().real();
+    return squared_cosines > dimension - knob("BCUT", 0.1);
   }
 
   PerMember scaled_residuals() override {

@@ -128,15 +128,9 @@ class Krylov : public Iteration<Precise> {
     change();
     combine(p, directions == Directions::keep ? 1 : 0, directions == Directions::keep ? p : vector, 1, vector);
   }
-  /// The first residual. If that is a point source, rho may be exactly zero by chance; M r has more to overlap with.
-  void choose_shadow(V& shadow) {
-    if (knob("SHADOW", 0) == 0) return deliver<V>(shadow, r_);
-    if constexpr (requires { shadow.randomise({7}); }) {
-      if (knob("SHADOW", 0) == 2) return shadow.randomise({7});
-    }
-    m_->apply(shadow, r_);
+  Destination<V> summed(V& out, PerMember* sums, const V* partner = nullptr) {
+    return with_sums(out, summer_, sums, partner);
   }
-  Destination<V> summed(V& out, PerMember* sums, const V* partner = nullptr) { return with_sums(out, summer_, sums, partner); }
 
   Operator<V>& m() { return *m_; }
   V& r() { return r_; }

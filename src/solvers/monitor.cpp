@@ -24,8 +24,9 @@ Pace pace_of(const SolverOptions& stage, bool is_last) {
   return {fall, (minimises_error ? 2000 : 200) * (is_last ? 10 : 1), is_last};
 }
 
-Monitor::Monitor(const Stopping& stopping, int batch, const PerMember& source, const PerMember& residual)
-    : stopping_(stopping) {
+Monitor::Monitor(const Stopping& stopping, int batch, int longest_run, const PerMember& source,
+                 const PerMember& residual)
+    : stopping_(stopping), longest_run_(longest_run) {
   check_stopping(stopping);
   for (int m = 0; m < batch; ++m) {
     if (!std::isfinite(source[m] + residual[m]))
@@ -33,6 +34,12 @@ Monitor::Monitor(const Stopping& stopping, int batch, const PerMember& source, c
     members_.push_back({source[m], residual[m]});
   }
   report_progress();
+}
+
+int Monitor::longest_run(const Communicator& communicator, std::uint32_t entries) {
+  // Only one GPU on its own runs ahead of the host. The larger its vectors, the more a needless iteration costs.
+  if (!on_gpu || communicator.size() > 1) return 1;
+  return static_cast<int>(std::clamp((1U << 21) / std::max(entries, 1U), 1U, 32U));
 }
 
 double Monitor::worst_residual() const {
@@ -52,10 +59,11 @@ void Monitor::report_progress() const {
   stopping_.on_progress(std::clamp(std::log(worst) / std::log(stopping_.tolerance), 0.0, 1.0));
 }
 
-void Monitor::begin(const Pace& pace, int iterations) {
+Verdict Monitor::begin(const Pace& pace, int iterations) {
   pace_ = pace;
   begun_at_ = iterations_ = iterations;
   stalls_ = 0;
+  return iterations < stopping_.max_iterations ? Verdict::iterate : Verdict::out_of_iterations;
 }
 
 PerMember Monitor::aim(const PerMember& iterated) {
@@ -74,7 +82,7 @@ PerMember Monitor::aim(const PerMember& iterated) {
 }
 
 int Monitor::next_look() const {
-  constexpr double longest = 32;
+  const double longest = knob("RUN", longest_run_);
   const int so_far = iterations_ - begun_at_;
   double to_goal = 1, to_update = longest;
   for (const Member& member : members_) {

@@ -27,13 +27,18 @@ Pace pace_of(const SolverOptions& stage, bool is_last);
 class Monitor {
  public:
   /// `source` holds |b|^2, and `residual` the true |b - A x|^2 at the start.
-  Monitor(const Stopping& stopping, int batch, const PerMember& source, const PerMember& residual);
+  Monitor(const Stopping& stopping, int batch, int longest_run, const PerMember& source, const PerMember& residual);
+  template <Vector V>
+  Monitor(const Stopping& stopping, const V& model, const PerMember& source, const PerMember& residual)
+      : Monitor(stopping, model.batch(), longest_run(model.communicator(), model.entries().count()), source, residual) {
+  }
 
   bool reached() const { return worst_residual() <= stopping_.tolerance; }
   /// The true residual, relative to the source.
   double worst_residual() const;
 
-  void begin(const Pace& pace, int iterations);
+  /// Returns `iterate`, unless all iterations have been used.
+  Verdict begin(const Pace& pace, int iterations);
   /// Given the norms that the true residuals have for the method, returns the goals at which its members may stop.
   PerMember aim(const PerMember& iterated);
   /// Looking makes the host wait for the device, so it is put off until something is likely to be due.
@@ -56,6 +61,8 @@ class Monitor {
     int best_at = 0;
   };
 
+  /// The most iterations between two looks.
+  static int longest_run(const Communicator& communicator, std::uint32_t entries);
   double allowed(const Member& member) const { return stopping_.tolerance * stopping_.tolerance * member.source; }
   bool has_fallen(const Member& member) const;
   void report_progress() const;
@@ -63,7 +70,7 @@ class Monitor {
   Stopping stopping_;
   std::vector<Member> members_;
   Pace pace_{};
-  int begun_at_ = 0, iterations_ = 0, stalls_ = 0;
+  int longest_run_, begun_at_ = 0, iterations_ = 0, stalls_ = 0;
 };
 
 }  // namespace tessera::solvers

@@ -24,14 +24,19 @@ class MultiShiftCg {
         sums_(model.space(), q_sums + epilogue_sums),
         parcel_(model.space(), (shifts + 1) * (sizeof(Pair) + model.batch() * sizeof(ShiftedSystem))) {}
 
-  /// Overwrites each x_k, and returns the iterations. If the method fails it leaves zeros, for a solver that can tell why.
+  /// Overwrites each x_k, and returns the iterations. If the method fails it leaves zeros, for a solver that can tell
+  /// why.
   int approach(std::span<Precise> x, const Precise& b, std::span<const double> shifts, const Stopping& stopping) {
-    const auto zero = [&] { std::ranges::for_each(x, &Precise::set_zero); };
+    const auto zero = [&] {
+      for (Precise& solution : x) solution.set_zero();
+    };
     const PerMember norms2 = summer_.dot(b, b);
-    Monitor monitor(stopping, b.batch(), norms2, norms2);
+    Monitor monitor(stopping, b, norms2, norms2);
     zero();
     if (monitor.reached()) return 0;
-    monitor.begin({.fall = 0, .patience = pace_of({Method::cg}, true).patience, .is_last = true}, 0);
+    Pace without_updates = pace_of({Method::cg}, true);
+    without_updates.fall = 0;
+    monitor.begin(without_updates, 0);
     units_.choose(norms2);
     units_.set_goals(monitor.aim(norms2));
     start(x, b, shifts);

@@ -60,7 +60,7 @@ class ReliableSolver {
 
   /// The same with the stage, and the count of iterations, that the last solve ended with.
   Report resume(Equations<Precise>& equations, const PerMember& source_norms2, const Stopping& stopping) {
-    Monitor monitor(stopping, work_.batch(), source_norms2, recompute(equations));
+    Monitor monitor(stopping, work_, source_norms2, recompute(equations));
     while (!monitor.reached()) {
       const Verdict verdict = run_stage(equations, monitor);
       if (verdict == Verdict::reached) break;
@@ -97,15 +97,12 @@ class ReliableSolver {
 
   Verdict run_stage(Equations<Precise>& equations, Monitor& monitor) {
     allocate();
-    monitor.begin(pace_of(stages_[stage_], is_last()), iterations_);
-    Verdict verdict = Verdict::iterate;
+    Verdict verdict = monitor.begin(pace_of(stages_[stage_], is_last()), iterations_);
     for (auto directions = Directions::forget; verdict == Verdict::iterate; directions = Directions::keep) {
       const PerMember iterated = equations.precondition(work_) ? summer_.dot(work_, work_) : norms2_;
       iteration_->set_residual(work_, iterated, monitor.aim(iterated), directions);
       while (verdict == Verdict::iterate) {
-        const int look_at = monitor.next_look();
-        do iterations_ += iteration_->step();
-        while (iterations_ < look_at);
+        for (const int look_at = monitor.next_look(); iterations_ < look_at;) iterations_ += iteration_->step();
         verdict = monitor.look(iteration_->residuals(), iterations_);
       }
       if (verdict == Verdict::update || monitor.has_gained()) {

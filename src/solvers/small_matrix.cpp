@@ -21,6 +21,12 @@ SmallMatrix SmallMatrix::part(int first_row, int first_column, int rows, int col
   return tabulated(rows, columns, [&](int i, int j) { return (*this)(first_row + i, first_column + j); });
 }
 
+Number SmallMatrix::trace() const {
+  Number sum;
+  for (int i = 0; i < rows_; ++i) sum += (*this)(i, i);
+  return sum;
+}
+
 SmallMatrix SmallMatrix::adjoint() const {
   return tabulated(columns_, rows_, [&](int i, int j) { return std::conj((*this)(j, i)); });
 }

@@ -20,6 +20,7 @@ class SmallMatrix {
   const Number& operator()(int row, int column) const { return entries_[row * columns_ + column]; }
 
   SmallMatrix part(int first_row, int first_column, int rows, int columns) const;
+  Number trace() const;
   SmallMatrix adjoint() const;
   SmallMatrix operator-() const;
   friend SmallMatrix operator*(const SmallMatrix& a, const SmallMatrix& b);

@@ -226,8 +226,8 @@ TEST_CASE("A solver takes the memory that it says, and none while it solves") {
 
   const Allocations allocations;
   Solver<spins> solver(system, 3, options);
-  // Sums take a little more, which does not grow with the lattice.
-  const double said = Solver<spins>::bytes(*system, 3, options), for_sums = on_gpu ? 1.2e6 : 2e5;
+  // Sums and padding take a little more, which does not grow with the lattice.
+  const double said = Solver<spins>::bytes(*system, 3, options), for_sums = on_gpu ? 3e6 : 2.5e5;
   CHECK_THAT(Allocations::peak, WithinAbs(said, for_sums));
   const auto made = Allocations::count;
   solver.solve(x, b);

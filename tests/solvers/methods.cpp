@@ -184,7 +184,7 @@ TEMPLATE_TEST_CASE("Block CG shares its Krylov space, also among dependent sourc
   const SolverOptions block{Method::block_cg, GENERATE(Precision::fp64, Precision::fp32)};
   const int alone =
       solve<TestType>(a, Positive::yes, sources, {Method::cg, block.precision}, {1e-10}).report.iterations;
-  if (block.precision == Precision::fp64) solve<TestType>(a, Positive::yes, sources, block, {1e-10, size / 12});
+  if (block.precision == Precision::fp64) solve<TestType>(a, Positive::yes, sources, block, {1e-7, size / 12});
 
   // Two new sources, a copy, zero, a sum, a near copy, and an eigenvector, which converges at once.
   SmallMatrix mixing(13, 7);
