@@ -13,7 +13,7 @@ extern "C" {
 
 /* NOLINTBEGIN(modernize-*,readability-identifier-naming) */
 
-typedef enum {
+typedef enum tessera_status {
   TESSERA_SUCCESS = 0,
   TESSERA_FAILURE = 1,     /* Such as a solve that does not converge. */
   TESSERA_BAD_ARGUMENT = 2 /* Or too little memory for what was asked. */
@@ -26,7 +26,7 @@ const char* tessera_message(void);
 
 typedef struct tessera_lattice tessera_lattice;
 
-typedef struct {
+typedef struct tessera_ranks {
   const void* communicator; /* Points to an MPI_Comm. Null: MPI_COMM_WORLD, or this process alone without MPI. */
   int grid[4];              /* Ranks along x, y, z and t. Zeros let Tessera choose. */
   const int* position;      /* This rank's four coordinates in the grid. Null: ranks count with x fastest. */
@@ -43,7 +43,7 @@ void tessera_lattice_destroy(tessera_lattice* lattice);
 enum { TESSERA_DOUBLE = 0, TESSERA_FLOAT = 1 };
 enum { TESSERA_LEXICOGRAPHIC = 0, TESSERA_EVEN_THEN_ODD = 1 };
 
-typedef struct {
+typedef struct tessera_layout {
   int real;           /* TESSERA_DOUBLE or TESSERA_FLOAT */
   int order;          /* Of the sites: TESSERA_LEXICOGRAPHIC or TESSERA_EVEN_THEN_ODD */
   size_t site_stride; /* Bytes from one record to the next. 0: a record has nothing but the parts. */
@@ -80,7 +80,7 @@ enum {
 enum { TESSERA_ANTIPERIODIC = 0, TESSERA_PERIODIC = 1 };
 
 /* Parameters that the kind does not have must be 0. The others count as they are, but for the tadpole. */
-typedef struct {
+typedef struct tessera_action {
   int kind;
   int time_boundary;
   double mass;
@@ -123,14 +123,14 @@ enum {
 };
 enum { TESSERA_MIXED = 0, TESSERA_FP64 = 1, TESSERA_FP32 = 2, TESSERA_HALF = 3 };
 
-typedef struct {
+typedef struct tessera_solve_options {
   double tolerance;   /* For |b - D x| / |b| of each member. 0 stands for 1e-10. */
   int max_iterations; /* 0 stands for 100000. */
   int method;
   int precision; /* Of the iteration. The solution is in double precision either way. */
 } tessera_solve_options;
 
-typedef struct {
+typedef struct tessera_solve_report {
   int iterations;
   double true_residual; /* The largest of the batch. */
 } tessera_solve_report;

@@ -9,24 +9,21 @@
 
 #include <cstring>
 
-#define REQUIRE_OK(call)                  \
-  do {                                    \
-    const tessera_status status = (call); \
-    INFO(tessera_message());              \
-    REQUIRE(status == TESSERA_SUCCESS);   \
-  } while (false)
-
-#define CHECK_BAD(call, cause)                               \
-  do {                                                       \
-    CHECK((call) == TESSERA_BAD_ARGUMENT);                   \
-    CHECK_THAT(tessera_message(), ContainsSubstring(cause)); \
-  } while (false)
-
 namespace tessera::test {
 using namespace dirac;
 using lattice::Configuration, lattice::Extents, lattice::Group, lattice::Lattice;
 
 namespace {
+
+void require_ok(tessera_status status) {
+  INFO(tessera_message());
+  REQUIRE(status == TESSERA_SUCCESS);
+}
+
+void check_bad(tessera_status status, const std::string& cause) {
+  CHECK_THAT(tessera_message(), ContainsSubstring(cause));
+  CHECK(status == TESSERA_BAD_ARGUMENT);
+}
 
 /// Handles, and the same lattice and links in C++.
 struct Caller {
@@ -39,7 +36,7 @@ struct Caller {
 
   explicit Caller(const Extents& extents, const tessera_ranks* ranks = nullptr)
       : configuration(random_configuration(world_lattice(extents), Group::su3)) {
-    REQUIRE_OK(tessera_lattice_create(&lattice, extents.data(), ranks));
+    require_ok(tessera_lattice_create(&lattice, extents.data(), ranks));
   }
   Caller(const Caller&) = delete;
   Caller& operator=(const Caller&) = delete;
@@ -54,7 +51,7 @@ struct Caller {
   /// The numbers on the whole lattice of this rank's sites, in the order of its records.
   std::vector<int> sites(int order = TESSERA_LEXICOGRAPHIC) const {
     std::array<int, 4> origin{}, extents{};
-    REQUIRE_OK(tessera_lattice_block(lattice, origin.data(), extents.data()));
+    require_ok(tessera_lattice_block(lattice, origin.data(), extents.data()));
     std::vector<int> own;
     for (int x = 0; x < host.sites.count(); ++x) {
       const auto inside = [&](int mu) {
@@ -76,10 +73,10 @@ struct Caller {
   }
 
   void make_operator(const tessera_action& action, int members = 1) {
-    if (links == nullptr) REQUIRE_OK(tessera_links_create(&links, lattice, packed_links().data(), nullptr));
-    REQUIRE_OK(tessera_operator_create(&dirac, links, &action));
-    REQUIRE_OK(tessera_vector_create(&in, dirac, members));
-    REQUIRE_OK(tessera_vector_create(&out, dirac, members));
+    if (links == nullptr) require_ok(tessera_links_create(&links, lattice, packed_links().data(), nullptr));
+    require_ok(tessera_operator_create(&dirac, links, &action));
+    require_ok(tessera_vector_create(&in, dirac, members));
+    require_ok(tessera_vector_create(&out, dirac, members));
   }
 };
 
@@ -106,24 +103,24 @@ void compare_interfaces(const tessera_action& c_action, const Action& action) {
   in.even.randomise({1});
   in.odd.randomise({1});
   for (const int member : {0, 1})
-    REQUIRE_OK(tessera_vector_load(caller.in, member, member_of(in, member, sites).data(), nullptr));
+    require_ok(tessera_vector_load(caller.in, member, member_of(in, member, sites).data(), nullptr));
   const auto check_results = [&] {
     for (const int member : {0, 1}) {
       const std::vector<double> expected = member_of(out, member, sites);
       std::vector<double> got(expected.size());
-      REQUIRE_OK(tessera_vector_store(caller.out, member, got.data(), nullptr));
+      require_ok(tessera_vector_store(caller.out, member, got.data(), nullptr));
       CHECK(got == expected);
     }
   };
   for (const int dagger : {0, 1}) {
-    REQUIRE_OK(tessera_apply(caller.dirac, caller.out, caller.in, dagger));
+    require_ok(tessera_apply(caller.dirac, caller.out, caller.in, dagger));
     system->apply(out, in, dagger != 0 ? Dagger::yes : Dagger::no);
     check_results();
   }
   const tessera_solve_options options{
       .tolerance = 1e-8, .max_iterations = 0, .method = TESSERA_CG, .precision = TESSERA_FP32};
   tessera_solve_report report{};
-  REQUIRE_OK(tessera_solve(caller.dirac, caller.out, caller.in, &options, &report));
+  require_ok(tessera_solve(caller.dirac, caller.out, caller.in, &options, &report));
   const solvers::Report expected = Solver<Spins>(system, 2, {Method::cg, Precision::fp32}).solve(out, in, {1e-8});
   CHECK((report.iterations == expected.iterations && report.true_residual == expected.true_residual));
   check_results();
@@ -207,16 +204,16 @@ TEMPLATE_TEST_CASE("Site structures with MILC's phases are used in place, and no
   };
   const tessera_layout of_links = layout(link_offsets.data()), of_phi = layout(&vector_offsets[0]),
                        of_chi = layout(&vector_offsets[1]);
-  REQUIRE_OK(tessera_links_create(&caller.links, caller.lattice, data, &of_links));
+  require_ok(tessera_links_create(&caller.links, caller.lattice, data, &of_links));
   caller.make_operator(c_action(TESSERA_STAGGERED, 0.3));
-  REQUIRE_OK(tessera_vector_load(caller.in, 0, data, &of_phi));
-  REQUIRE_OK(tessera_apply(caller.dirac, caller.out, caller.in, 0));
-  REQUIRE_OK(tessera_vector_store(caller.out, 0, data, &of_chi));
+  require_ok(tessera_vector_load(caller.in, 0, data, &of_phi));
+  require_ok(tessera_apply(caller.dirac, caller.out, caller.in, 0));
+  require_ok(tessera_vector_store(caller.out, 0, data, &of_chi));
   if (on_device) Kokkos::deep_copy(bytes, mirror);
 
   const double rounding = 100 * std::numeric_limits<TestType>::epsilon();
   double plaquette = 0, worst = 0;
-  REQUIRE_OK(tessera_links_plaquette(caller.links, &plaquette));
+  require_ok(tessera_links_plaquette(caller.links, &plaquette));
   CHECK_THAT(plaquette, WithinAbs(caller.host.plaquette(), rounding));
   for (int i = 0; const int x : sites) {
     Matrix chi = 0.3 * phi(x);
@@ -232,7 +229,7 @@ TEMPLATE_TEST_CASE("Site structures with MILC's phases are used in place, and no
   CHECK(std::memcmp(bytes.data(), before.data(), bytes.size()) == 0);
 
   std::vector<Site> stored(sites.size());
-  REQUIRE_OK(tessera_links_store(caller.links, stored.data(), &of_links));
+  require_ok(tessera_links_store(caller.links, stored.data(), &of_links));
   worst = 0;
   for (std::size_t i = 0; i < sites.size(); ++i)
     for (int k = 0; k < 9; ++k)
@@ -245,12 +242,12 @@ TEST_CASE("Bad arguments give a status and a message on all ranks", "[mpi]") {
   Caller caller({4, 4, 2, 8});
   const std::array odd_extents = {4, 4, 4, 5}, extents = {4, 4, 2, 8}, far = {0, 0, 0, 9};
   tessera_lattice* lattice = caller.lattice;
-  CHECK_BAD(tessera_lattice_create(&lattice, odd_extents.data(), nullptr), "the extent 5");
+  check_bad(tessera_lattice_create(&lattice, odd_extents.data(), nullptr), "the extent 5");
   CHECK(lattice == nullptr);
-  CHECK_BAD(tessera_lattice_create(nullptr, extents.data(), nullptr), "null pointer");
+  check_bad(tessera_lattice_create(nullptr, extents.data(), nullptr), "null pointer");
   for (const auto& [ranks, cause] : {std::pair{tessera_ranks{nullptr, {1, 1, 1, 3}, nullptr}, "rank grid 1x1x1x3"},
                                      {tessera_ranks{nullptr, {1, 1, 1, 4}, far.data()}, "position 0,0,0,9"}})
-    CHECK_BAD(tessera_lattice_create(&lattice, extents.data(), &ranks), cause);
+    check_bad(tessera_lattice_create(&lattice, extents.data(), &ranks), cause);
 
   std::vector<Number> data = caller.packed_links();
   const std::array<std::size_t, 4> overlapping = {0, 144, 280, 432};
@@ -259,11 +256,11 @@ TEST_CASE("Bad arguments give a status and a message on all ranks", "[mpi]") {
                                       {{0, 0, 288, nullptr, 0}, "overlap"},
                                       {{0, 0, 0, overlapping.data(), 0}, "overlap"},
                                       {{0, 0, 0, nullptr, 1}, "away from su3"}})
-    CHECK_BAD(tessera_links_create(&caller.links, caller.lattice, data.data(), &layout), cause);
-  CHECK_BAD(tessera_links_create(&caller.links, caller.lattice, world().is_root() ? nullptr : data.data(), nullptr),
+    check_bad(tessera_links_create(&caller.links, caller.lattice, data.data(), &layout), cause);
+  check_bad(tessera_links_create(&caller.links, caller.lattice, world().is_root() ? nullptr : data.data(), nullptr),
             "null");
   if (world().is_root()) data[7] = std::nan("");
-  CHECK_BAD(tessera_links_create(&caller.links, caller.lattice, data.data(), nullptr), "away from su3");
+  check_bad(tessera_links_create(&caller.links, caller.lattice, data.data(), nullptr), "away from su3");
 
   caller.make_operator(c_action(TESSERA_WILSON, -1));
   tessera_operator* dirac = nullptr;
@@ -271,22 +268,22 @@ TEST_CASE("Bad arguments give a status and a message on all ranks", "[mpi]") {
                                       {c_action(TESSERA_WILSON, -5), "the mass is -5"},
                                       {c_action(TESSERA_HISQ, 1, [](auto& a) { a.csw = 1; }), "hisq has no csw"},
                                       {c_action(TESSERA_SHAMIR, 1), "ls is 0"}})
-    CHECK_BAD(tessera_operator_create(&dirac, caller.links, &action), cause);
+    check_bad(tessera_operator_create(&dirac, caller.links, &action), cause);
   tessera_vector* vector = nullptr;
-  CHECK_BAD(tessera_vector_create(&vector, caller.dirac, 13), "batch of 13");
-  CHECK_BAD(tessera_vector_load(caller.in, 1, data.data(), nullptr), "member is 1");
-  CHECK_BAD(tessera_apply(caller.dirac, caller.in, caller.in, 0), "different vectors");
-  CHECK_BAD(tessera_apply(caller.dirac, caller.out, nullptr, 0), "the input is a null pointer");
+  check_bad(tessera_vector_create(&vector, caller.dirac, 13), "batch of 13");
+  check_bad(tessera_vector_load(caller.in, 1, data.data(), nullptr), "member is 1");
+  check_bad(tessera_apply(caller.dirac, caller.in, caller.in, 0), "different vectors");
+  check_bad(tessera_apply(caller.dirac, caller.out, nullptr, 0), "the input is a null pointer");
   Caller other({4, 4, 2, 8});
   other.make_operator(c_action(TESSERA_WILSON, 0));
-  CHECK_BAD(tessera_solve(caller.dirac, other.out, caller.in, nullptr, nullptr), "another lattice");
+  check_bad(tessera_solve(caller.dirac, other.out, caller.in, nullptr, nullptr), "another lattice");
 
-  REQUIRE_OK(tessera_vector_load(caller.in, 0, caller.packed_links().data(), nullptr));
+  require_ok(tessera_vector_load(caller.in, 0, caller.packed_links().data(), nullptr));
   const tessera_solve_options negative{-1, 0, 0, 0}, hasty{0, 2, 0, 0};
-  CHECK_BAD(tessera_solve(caller.dirac, caller.out, caller.in, &negative, nullptr), "the tolerance is -1");
+  check_bad(tessera_solve(caller.dirac, caller.out, caller.in, &negative, nullptr), "the tolerance is -1");
   CHECK(tessera_solve(caller.dirac, caller.out, caller.in, &hasty, nullptr) == TESSERA_FAILURE);
   CHECK_THAT(tessera_message(), ContainsSubstring("converge"));
-  REQUIRE_OK(tessera_solve(caller.dirac, caller.out, caller.in, nullptr, nullptr));
+  require_ok(tessera_solve(caller.dirac, caller.out, caller.in, nullptr, nullptr));
 }
 
 }  // namespace tessera::test
