@@ -12,17 +12,11 @@ struct BicgstabScalars {
   using Number = Complex<double>;
   const PerMember *of_r, *of_v, *of_next_r;  ///< With the shadow residual as the partner.
   const PerMember* of_t;                     ///< With s as the partner.
-  const double *ss, *goal;
-  double least_cosine;
+  const double* goal;
 
   TESSERA_INLINE Number alpha(int m) const { return stands(m) ? Number{} : ratio(product(of_r, m), product(of_v, m)); }
-  /// Where t and s are nearly orthogonal, the omega of the least residual is so small that the next rho drowns in
-  /// rounding. It is then enlarged (Sleijpen and van der Vorst, Numerical Algorithms 10, 203).
   TESSERA_INLINE Number omega(int m) const {
-    const Number ts = conj(product(of_t, m));
-    const double tt = of_t[0][m];
-    if (stands(m) || norm2(ts) == 0) return {};
-    return Kokkos::max(1.0, least_cosine * sqrt(tt * ss[m] / norm2(ts))) / tt * ts;
+    return stands(m) || of_t[0][m] == 0 ? Number{} : 1 / of_t[0][m] * conj(product(of_t, m));
   }
   TESSERA_INLINE Number beta(int m, const Number& omega) const {
     return ratio(product(of_next_r, m), omega * product(of_v, m));
@@ -50,16 +44,14 @@ struct BicgstabVectors {
   }
 };
 
-/// s = r - alpha v; the term is that of |s|^2.
+/// s = r - alpha v
 template <class Vectors>
 struct BicgstabHalfStep {
   Vectors all;
 
   template <class Entry>
-  TESSERA_INLINE Doubles operator()(const Entry& at) const {
-    const auto s = all.r.load(at) - all.times(all.scalars.alpha(at.member), all.v.load(at));
-    all.r.store(at, s);
-    return convert<double>(dot(s, s));
+  TESSERA_INLINE void operator()(const Entry& at) const {
+    all.r.store(at, all.r.load(at) - all.times(all.scalars.alpha(at.member), all.v.load(at)));
   }
 };
 

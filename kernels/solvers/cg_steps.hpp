@@ -5,19 +5,15 @@
 
 namespace tessera::solvers {
 
-/// p = r + beta p, with beta = <r, r - old r> / <p, old r>. Unlike |r|^2 / |old r|^2, that keeps successive directions
-/// conjugate when rounding has made their residuals overlap.
+/// p = r + beta p
 template <class View>
 struct CgDirectionStep {
   View p, r;
-  StepLength last;
-  const double *rr, *overlap;  ///< |r|^2 and <old r, r>, by member.
+  DirectionWeight beta;
 
   template <class Entry>
   TESSERA_INLINE void operator()(const Entry& at) const {
-    const int m = at.member;
-    const double beta = last.rr[m] <= last.goal[m] ? 0 : Kokkos::max(rr[m] - overlap[m], 0.0) / last.rr[m];
-    p.store(at, r.load(at) + static_cast<View::Real>(beta) * p.load(at));
+    p.store(at, r.load(at) + static_cast<View::Real>(beta(at.member)) * p.load(at));
   }
 };
 

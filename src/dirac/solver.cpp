@@ -35,8 +35,8 @@ struct OddEquations final : solvers::Equations<SpinorField<double, Spins>> {
 };
 
 Precision lowest_that_pays(Method method) {
-  const bool needs_digits = method == Method::bicgstab_l || method == Method::block_cg;
-  return on_gpu && !needs_digits ? Precision::half : Precision::fp32;
+  // Block CG lives on the small differences between its residuals.
+  return on_gpu && method != Method::block_cg ? Precision::half : Precision::fp32;
 }
 
 }  // namespace

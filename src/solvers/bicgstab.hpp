@@ -20,18 +20,18 @@ class Bicgstab final : public Krylov<Storage, Precise> {
         p_(work_vector<Storage>(model)),
         v_(work_vector<Storage>(model)),
         t_(work_vector<Storage>(model)),
-        sums_(model.space(), s_norm + 1) {}
+        sums_(model.space(), 4 * epilogue_sums) {}
 
   int step() override {
-    const Vectors all{{sums_.rows(now_), sums_.rows(v_sums), sums_.rows(next_), sums_.rows(t_sums), sums_.row(s_norm),
-                       this->units().goals_on_device(), knob("COS", 0.7)},
-                      r().view(),
-                      shadow_.view(),
-                      p_.view(),
-                      v_.view(),
-                      t_.view()};
+    const Vectors all{
+        {sums_.rows(now_), sums_.rows(v_sums), sums_.rows(next_), sums_.rows(t_sums), this->units().goals_on_device()},
+        r().view(),
+        shadow_.view(),
+        p_.view(),
+        v_.view(),
+        t_.view()};
     m().apply(summed(v_, sums_.rows(v_sums), &shadow_), p_);
-    summer().sum_to(sums_.row(s_norm), "tessera::solvers::bicgstab_half_step", p_, BicgstabHalfStep<Vectors>{all});
+    for_each_entry("tessera::solvers::bicgstab_half_step", p_, BicgstabHalfStep<Vectors>{all});
     m().apply(summed(t_, sums_.rows(t_sums), &r()), r());
     sum_entries<epilogue_sums>(summer(), sums_.rows(next_), "tessera::solvers::bicgstab_full_step", p_,
                                BicgstabFullStep<Vectors, ViewOf<SolutionOf<V>>>{all, y().view()});
@@ -41,7 +41,7 @@ class Bicgstab final : public Krylov<Storage, Precise> {
   }
 
  private:
-  static constexpr int v_sums = 2 * epilogue_sums, t_sums = 3 * epilogue_sums, s_norm = 4 * epilogue_sums;
+  static constexpr int v_sums = 2 * epilogue_sums, t_sums = 3 * epilogue_sums;
 
   void adopt(const Precise& residual, Directions directions) override {
     Base::replace_within(p_, r(), directions, [&] { this->load(residual); });

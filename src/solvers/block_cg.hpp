@@ -71,7 +71,7 @@ class BlockCg final : public Krylov<Storage, Precise> {
     const SmallMatrix overlaps = blas_.block_inner_products({&old_q}, q());
     const double dimension = before.solve(old_qq).trace().real();
     const double squared_cosines = now.solve(overlaps.adjoint() * before.solve(overlaps)).trace().real();
-    return squared_cosines > dimension - knob("BCUT", 0.1);
+    return squared_cosines > dimension - 0.1;
   }
 
   PerMember scaled_residuals() override {

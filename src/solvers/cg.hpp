@@ -6,11 +6,11 @@
 namespace tessera::solvers {
 
 /// The conjugate gradient method, with its scalars on the device. Its form is `Method::cg` for a positive M, or else
-/// `cgne` or `cgnr`. All three iterate the residual of M y = r itself.
+/// `cgnr`. Both iterate the residual of M y = r itself.
 template <class Storage, Vector Precise>
 class ConjugateGradient final : public Krylov<Storage, Precise> {
   using Base = Krylov<Storage, Precise>;
-  using Base::m, Base::r, Base::y, Base::summed;
+  using Base::m, Base::r, Base::stepped, Base::summed;
   using V = Base::V;
 
  public:
@@ -34,17 +34,14 @@ class ConjugateGradient final : public Krylov<Storage, Precise> {
     if (form_ == Method::cg) {
       m().apply(summed(q_, of_q, &p_), p_);
       deliver(stepped(summed(r(), of_next, &r()), alpha, p_), q_);
-    } else if (form_ == Method::cgne) {
-      m().apply(summed(q_, of_q), p_, Dagger::yes);
-      m().apply(stepped(summed(r(), of_next, &r()), alpha, q_), q_);
     } else {
       m().apply(summed(q_, of_q), p_);
       deliver(stepped(summed(r(), sums_.rows(r_sums)), alpha, p_), q_);
       m().apply(summed(q_, of_next), r(), Dagger::yes);
     }
-    for_each_entry(
-        "tessera::solvers::cg_direction", p_,
-        CgDirectionStep<ViewOf<V>>{p_.view(), gradient().view(), alpha, sums_.row(next_), sums_.row(next_ + 1)});
+    for_each_entry("tessera::solvers::cg_direction", p_,
+                   CgDirectionStep<ViewOf<V>>{
+                       p_.view(), gradient().view(), {alpha.rr, sums_.row(next_), sums_.row(next_ + 1), alpha.goal}});
     std::swap(now_, next_);
     return 1;
   }
@@ -53,13 +50,6 @@ class ConjugateGradient final : public Krylov<Storage, Precise> {
   static constexpr int q_sums = 2 * epilogue_sums, r_sums = 3 * epilogue_sums;
 
   const V& gradient() { return form_ == Method::cgnr ? q_ : r(); }
-
-  Destination<V> stepped(Destination<V> to, const StepLength& alpha, const V& direction) {
-    to.solution = &y();
-    to.direction = &direction;
-    to.alpha = alpha;
-    return to;
-  }
 
   void adopt(const Precise& residual, Directions directions) override {
     Base::replace_within(p_, gradient(), directions, [&] {

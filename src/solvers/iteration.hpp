@@ -56,6 +56,4 @@ using Stages = std::vector<SolverOptions>;
 /// `first`, and then its method in each higher precision.
 Stages rising_precision(SolverOptions first);
 
-double knob(const char* name, double usual);
-
 }  // namespace tessera::solvers

@@ -39,7 +39,7 @@ Destination<V> with_sums(V& out, MemberSummer& summer, PerMember* sums, const V*
 }
 
 /// Does with y + shift x what a Destination asks for, in a pass of its own. An operator that does not fuse this ends
-/// with it. y may be `to.out` unless there is a step length.
+/// with it. y may be `to.out` unless the Destination reads that.
 template <Vector V>
 void deliver(const Destination<V>& to, const V& y, double shift, const V& x) {
   if (to.summer == nullptr) return combine(to.out, 1, y, shift, x);
@@ -130,6 +130,13 @@ class Krylov : public Iteration<Precise> {
   }
   Destination<V> summed(V& out, PerMember* sums, const V* partner = nullptr) {
     return with_sums(out, summer_, sums, partner);
+  }
+
+  Destination<V> stepped(Destination<V> to, const StepLength& alpha, const V& direction) {
+    to.solution = &y_;
+    to.direction = &direction;
+    to.alpha = alpha;
+    return to;
   }
 
   Operator<V>& m() { return *m_; }

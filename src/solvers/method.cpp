@@ -50,9 +50,4 @@ Stages rising_precision(SolverOptions first) {
   return stages;
 }
 
-double knob(const char* name, double usual) {
-  const char* const text = std::getenv(name);
-  return text != nullptr ? std::atof(text) : usual;
-}
-
 }  // namespace tessera::solvers

@@ -5,6 +5,7 @@
 #include <tessera/solvers/bicgstab_l.hpp>
 #include <tessera/solvers/block_cg.hpp>
 #include <tessera/solvers/cg.hpp>
+#include <tessera/solvers/cgne.hpp>
 #include <tessera/solvers/gcr.hpp>
 
 namespace tessera::solvers {
@@ -14,7 +15,10 @@ std::unique_ptr<Iteration<Precise>> make_iteration(const SolverOptions& options,
                                                    std::shared_ptr<Operator<StoredAs<Precise, Storage>>> m,
                                                    Positive positive, const Precise& model) {
   check_options(options);
-  switch (options.method) {
+  const Method method = cg_form(options.method, positive);
+  switch (method) {
+    case Method::cgne:
+      return std::make_unique<Cgne<Storage, Precise>>(std::move(m), model);
     case Method::bicgstab:
       return std::make_unique<Bicgstab<Storage, Precise>>(std::move(m), model);
     case Method::bicgstab_l:
@@ -24,8 +28,7 @@ std::unique_ptr<Iteration<Precise>> make_iteration(const SolverOptions& options,
     case Method::block_cg:
       return std::make_unique<BlockCg<Storage, Precise>>(std::move(m), model, positive);
     default:
-      return std::make_unique<ConjugateGradient<Storage, Precise>>(std::move(m), model,
-                                                                   cg_form(options.method, positive));
+      return std::make_unique<ConjugateGradient<Storage, Precise>>(std::move(m), model, method);
   }
 }
 

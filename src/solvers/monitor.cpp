@@ -1,5 +1,4 @@
 #include <tessera/core/error.hpp>
-#include <tessera/solvers/iteration.hpp>
 #include <tessera/solvers/monitor.hpp>
 
 #include <cmath>
@@ -15,9 +14,7 @@ void check_stopping(const Stopping& stopping) {
 
 Pace pace_of(const SolverOptions& stage, bool is_last) {
   // The digits that a precision has beyond its fall are left for the condition number.
-  const double fall = stage.precision == Precision::half   ? knob("FALLH", 1e-2)
-                      : stage.precision == Precision::fp32 ? knob("FALLS", 1e-4)
-                                                           : 1e-16;
+  const double fall = stage.precision == Precision::half ? 1e-3 : stage.precision == Precision::fp32 ? 1e-6 : 1e-16;
   // The residual of CG can rest, or rise, for long while the error falls.
   const bool minimises_error =
       stage.method != Method::bicgstab && stage.method != Method::bicgstab_l && stage.method != Method::gcr;
@@ -82,7 +79,7 @@ PerMember Monitor::aim(const PerMember& iterated) {
 }
 
 int Monitor::next_look() const {
-  const double longest = knob("RUN", longest_run_);
+  const double longest = longest_run_;
   const int so_far = iterations_ - begun_at_;
   double to_goal = 1, to_update = longest;
   for (const Member& member : members_) {
@@ -135,15 +132,13 @@ Verdict Monitor::record(Verdict verdict, const PerMember& residual) {
   for (int m = 0; Member& member : members_) {
     if (!std::isfinite(residual[m])) throw Error("the residual is not finite after {} iterations", iterations_);
     const double promised = member.start > 0 ? member.last / member.start : 0, fall = residual[m] / member.residual;
-    const double least_fall = pace_.is_last ? 0.5 : std::max(4 * promised, 0.05);
+    // While there is a better stage to go to, more is asked of this one.
+    const double least_fall = pace_.is_last ? 0.5 : std::clamp(4 * promised, 0.05, 0.5);
     if (has_fallen(member) || member.last <= member.target)
-      stalled |= residual[m] > allowed(member) && fall > std::min(least_fall, std::max(0.5, 2 * promised));
+      stalled |= residual[m] > allowed(member) && fall > least_fall;
     member.residual = residual[m++];
     member.start = member.last;
   }
-  if (knob("TRACE", 0) != 0)
-    fmt::print("  {} true {:.3g} iterated {:.3g} stalled {} verdict {}\n", iterations_, worst_residual(),
-               std::sqrt(members_[0].last / members_[0].source), stalled, static_cast<int>(verdict));
   stalls_ = stalled ? stalls_ + 1 : 0;
   if (reached()) return Verdict::reached;
   if (iterations_ >= stopping_.max_iterations) return Verdict::out_of_iterations;

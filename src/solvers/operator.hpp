@@ -30,6 +30,8 @@ struct Destination {
   SolutionOf<V>* solution = nullptr;
   const V* direction = nullptr;
   StepLength alpha = {};
+  /// If set instead, out = y + beta out.
+  DirectionWeight beta = {};
 
   Destination(V& vector) : out(vector) {}
 
@@ -38,7 +40,8 @@ struct Destination {
     const auto view = [](const auto* vector) {
       return vector != nullptr ? vector->view() : decltype(vector->view()){};
     };
-    return {out.view(), view(partner), view(direction), view(solution), alpha, partner != nullptr};
+    return {out.view(), view(partner), view(direction),    view(solution),
+            alpha,      beta,          partner != nullptr, partner == &out};
   }
 };
 

@@ -278,6 +278,27 @@ TEST_CASE("A precision that fails is raised, and its progress is kept") {
   }
 }
 
+TEST_CASE("A host that lets the device run ahead looks seldom, and yet stops in time") {
+  const double fall_an_iteration = GENERATE(0.01, 0.8, 0.99);
+  const auto norm2 = [&](int iterations) { return PerMember{{std::pow(fall_an_iteration, iterations)}}; };
+  Monitor monitor({1e-10}, 1, 32, norm2(0), norm2(0));
+  Verdict verdict = monitor.begin(pace_of({Method::cg, Precision::fp32}, false), 0);
+  int iterations = 0, looks = 0, updates = 0;
+  for (; verdict == Verdict::iterate; ++updates) {
+    monitor.aim(norm2(iterations));
+    for (; verdict == Verdict::iterate; ++looks) {
+      iterations = monitor.next_look();
+      verdict = monitor.look(norm2(iterations), iterations);
+    }
+    verdict = monitor.record(verdict, norm2(iterations));
+  }
+  const double needed = std::log(1e-20) / std::log(fall_an_iteration);
+  CHECK(verdict == Verdict::reached);
+  CHECK(iterations < 1.005 * needed + 2);
+  CHECK(looks < needed / 32 + 20);
+  CHECK(updates >= 2);
+}
+
 TEST_CASE("A method that fails says why") {
   using enum Method;
   const SmallMatrix b = random_sources<Reals>(2), a = positive<Reals>(100);
