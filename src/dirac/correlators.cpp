@@ -73,7 +73,7 @@ std::vector<Momentum> momenta_up_to(int largest_square) {
     for (int y = -reach; y <= reach; ++y)
       for (int x = -reach; x <= reach; ++x)
         if (square({x, y, z}) <= largest_square) momenta.push_back({x, y, z});
-  std::ranges::stable_sort(momenta, {}, square);
+  std::ranges::sort(momenta, {}, [&](const Momentum& n) { return std::tuple(square(n), n[2], n[1], n[0]); });
   return momenta;
 }
 

@@ -11,7 +11,7 @@
 
 namespace tessera::test {
 using namespace dirac;
-using lattice::Configuration, lattice::Extents, lattice::Group, lattice::Lattice;
+using lattice::Configuration, lattice::Extents, lattice::Group;
 
 namespace {
 
@@ -61,7 +61,7 @@ struct Caller {
       if (inside(0) && inside(1) && inside(2) && inside(3)) own.push_back(x);
     }
     if (order == TESSERA_EVEN_THEN_ODD)
-      std::ranges::stable_partition(own, [&](int x) { return host.sites.parity(x) == 0; });
+      std::ranges::sort(own, {}, [&](int x) { return std::pair(host.sites.parity(x), x); });
     return own;
   }
 
@@ -202,7 +202,7 @@ TEMPLATE_TEST_CASE("Site structures with MILC's phases are used in place, and no
   const auto layout = [&](const std::size_t* offsets) {
     return tessera_layout{sizeof(TestType) == 4 ? TESSERA_FLOAT : TESSERA_DOUBLE, order, sizeof(Site), offsets, 1};
   };
-  const tessera_layout of_links = layout(link_offsets.data()), of_phi = layout(&vector_offsets[0]),
+  const tessera_layout of_links = layout(link_offsets.data()), of_phi = layout(vector_offsets.data()),
                        of_chi = layout(&vector_offsets[1]);
   require_ok(tessera_links_create(&caller.links, caller.lattice, data, &of_links));
   caller.make_operator(c_action(TESSERA_STAGGERED, 0.3));
