@@ -78,26 +78,22 @@ class Array {
   /// Moves parts that follow each other. Across a bus only their bytes travel, through a small buffer.
   void move_run(const SiteRecords& run, std::int64_t sites, Direction direction,
                 const std::function<void(const SiteRecords&, std::uint32_t)>& launch) const {
-    constexpr std::size_t piece_bytes = 1 << 25;
+    constexpr std::size_t piece_bytes = 1 << 24;
     const Execution& space = lattice_.space();
     const std::size_t width = run.parts * part_bytes_;
     const std::int64_t step = std::min<std::int64_t>(sites, piece_bytes / width);
-    const bool staged = !is_local_memory(space, run.data);
-    const Kokkos::View<std::byte*> buffer(
-        Kokkos::view_alloc(space, Kokkos::WithoutInitializing, "tessera::dirac::site_records"),
-        staged ? step * width : 0);
+    std::optional<RowBuffer> buffer;
+    if (!is_local_memory(space, run.data)) buffer.emplace(space, width, step);
     for (std::int64_t done = 0; done < sites; done += step) {
       const std::int64_t count = std::min(step, sites - done);
       std::byte* const theirs = run.data + done * run.stride;
       SiteRecords piece = run;
       piece.first_site += done;
-      piece.data = staged ? buffer.data() : theirs;
-      piece.stride = staged ? width : run.stride;
-      if (staged && direction == Direction::into_field)
-        copy_rows(space, {piece.data, width}, {theirs, run.stride}, width, count);
+      piece.data = buffer ? buffer->data() : theirs;
+      piece.stride = buffer ? width : run.stride;
+      if (buffer && direction == Direction::into_field) buffer->fetch(theirs, run.stride, count);
       launch(piece, count * run.parts);
-      if (staged && direction == Direction::out_of_field)
-        copy_rows(space, {theirs, run.stride}, {piece.data, width}, width, count);
+      if (buffer && direction == Direction::out_of_field) buffer->deliver(theirs, run.stride, count);
     }
     space.fence("tessera::dirac::site_records");
   }

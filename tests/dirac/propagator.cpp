@@ -3,6 +3,7 @@
 #include "lattice/cases.hpp"
 
 #include <tessera/dirac/propagator_file.hpp>
+#include <tessera/dirac/site_records.hpp>
 
 #include <catch2/catch_template_test_macros.hpp>
 
@@ -258,6 +259,27 @@ TEMPLATE_TEST_CASE_SIG("A propagator file keeps every bit, on any ranks", "[mpi]
   CHECK_REFUSED(load_correlators(world(), path), "checksum of correlators/rho_x");
   save_propagator(quark, correlators, output, {.with_columns = false});
   CHECK_REFUSED(load_propagator<Spins>(lattice, path), "no propagator");
+}
+
+TEST_CASE("Fields larger than a buffer move in pieces", "[mpi]") {
+  const Lattice lattice = world_lattice({10, 10, 10, 8});
+  const Propagator<> quark = random_propagator(lattice, {});
+  const auto same = [&](const Fermion<double>& other) {
+    return other.even.download() == quark.columns.even.download() &&
+           other.odd.download() == quark.columns.odd.download();
+  };
+  const Folder folder;
+  const std::string path = shared_path(world(), folder, "quark.h5");
+  io::Output output(world(), path, false);
+  save_propagator(quark, {}, output);
+  CHECK(same(load_propagator(lattice, path).columns));
+
+  const SiteLayout padded{.order = SiteOrder::even_then_odd, .site_stride = 2400};
+  std::vector<double> records(lattice::volume_of(lattice.block().extents) * padded.site_stride / sizeof(double));
+  Fermion<double> again(lattice, 12);
+  export_spinors(quark.columns, records.data(), padded);
+  import_spinors(again, records.data(), padded);
+  CHECK(same(again));
 }
 
 // propagator_version1.h5 stays as it is, so that files of that version stay readable. It was written on a 2x2x2x4 field
