@@ -79,7 +79,7 @@ void time_clover_cg(Run& run, const Lattice& lattice, int sources) {
 }
 
 template <class MakeSystem>
-void add_action(Suite& suite, const std::string& action, MakeSystem make_system, std::vector<int> batches,
+void add_action(Suite& suite, const std::string& action, MakeSystem make_system, const std::vector<int>& batches,
                 const std::vector<Method>& methods) {
   for (const auto& [size, extents] : {std::pair{"16", Extents(4, 16)}, {"24x48", {24, 24, 24, 48}}})
     for (const int sources : batches)

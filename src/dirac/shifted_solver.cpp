@@ -19,9 +19,10 @@ class ShiftedSolver<Spins>::State {
     const std::shared_ptr<solvers::Operator<Half>> m = system_->template schur<double>(batch);
     precise_ = solvers::shifted<double>(m, positive_, shift_, model);
     if (precision == Precision::mixed || precision == Precision::fp64) {
-      in_double_.emplace(m, positive_, model, shifts_.size());
+      in_double_ = std::make_unique<solvers::MultiShiftCg<double, Half>>(m, positive_, model, shifts_.size());
     } else {
-      in_single_.emplace(system_->template schur<float>(batch), positive_, model, shifts_.size());
+      in_single_ = std::make_unique<solvers::MultiShiftCg<float, Half>>(system_->template schur<float>(batch),
+                                                                        positive_, model, shifts_.size());
     }
   }
 
@@ -74,8 +75,8 @@ class ShiftedSolver<Spins>::State {
   double shift_ = 0;  // the one being refined
   solvers::ReliableSolver<Half> refiner_;
   std::shared_ptr<solvers::Operator<Half>> precise_;
-  std::optional<solvers::MultiShiftCg<double, Half>> in_double_;
-  std::optional<solvers::MultiShiftCg<float, Half>> in_single_;
+  std::unique_ptr<solvers::MultiShiftCg<double, Half>> in_double_;
+  std::unique_ptr<solvers::MultiShiftCg<float, Half>> in_single_;
 };
 
 template <int Spins>

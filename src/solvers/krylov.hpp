@@ -156,6 +156,6 @@ class Krylov : public Iteration<Precise> {
 
 /// The part of a vector's squared norm below which inner products in V cannot tell it from a sum of others.
 template <Vector V>
-inline constexpr double dependence_cutoff = sizeof(typename ViewOf<V>::Real) == 8 ? 1e-13 : 1e-6;
+inline constexpr double dependence_cutoff = std::same_as<V, StoredAs<V, double>> ? 1e-13 : 1e-6;
 
 }  // namespace tessera::solvers

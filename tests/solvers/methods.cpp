@@ -100,6 +100,7 @@ struct RandomList {
   template <class Pointer = const V*>
   std::vector<Pointer> list() {
     std::vector<Pointer> pointers;
+    pointers.reserve(vectors.size());
     for (V& vector : vectors) pointers.push_back(&vector);
     return pointers;
   }
@@ -245,13 +246,11 @@ TEMPLATE_TEST_CASE("Multi-shift CG solves for all shifts in the steps of the lea
   while (x.size() < shifts.size()) x.emplace_back(random_sources<TestType>(3));
 
   MultiShiftCg<double, TestType> multi_shift(std::make_shared<DenseOperator<TestType>>(m), sign, b, shifts.size());
-  const int iterations = multi_shift.approach(x, b, shifts, {1e-11});
+  const Report alone =
+      solve<TestType>(with_shift(0.01), Positive::yes, b.columns(), {Method::cg, Precision::fp64}, {1e-11}).report;
+  multi_shift.approach(x, b, shifts, {1e-11, alone.iterations + 2});
   for (std::size_t k = 0; k < shifts.size(); ++k)
     CHECK(column_distance(with_shift(shifts[k]) * x[k].columns(), b.columns()) < 1e-11);
-  CHECK(iterations <=
-        solve<TestType>(with_shift(0.01), Positive::yes, b.columns(), {Method::cg, Precision::fp64}, {1e-11})
-                .report.iterations +
-            2);
 }
 
 TEST_CASE("A precision that fails is raised, and its progress is kept") {
