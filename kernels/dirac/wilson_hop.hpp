@@ -52,6 +52,12 @@ struct WilsonHop {
     legs[leg] = {factor * sign * (is_below ? adjoint(u) : u), from.index};
   }
 
+  /// The neighbours in time, one of which no other site has read yet.
+  TESSERA_INLINE void announce(const Staged& legs, const Address& x) const {
+    psi.field.announce({legs[6].from, x.parity ^ 1, x.member});
+    psi.field.announce({legs[7].from, x.parity ^ 1, x.member});
+  }
+
   TESSERA_INLINE Spinor<T> operator()(const Staged& legs, const Address& x) const {
     Spinor<T> sum{};
     add_legs(sum, legs, x, std::make_integer_sequence<int, parts>());
@@ -176,6 +182,11 @@ struct HopAndAdd {
     if (part < Hop::parts) return hop.stage(staged.hop, geometry, x, part);
     staged.on_hop = on_hop.load(x);
     staged.on_addend = on_addend.load(x);
+  }
+
+  TESSERA_INLINE void announce(const Staged& staged, const Address& x) const {
+    hop.announce(staged.hop, x);
+    if (factor != 0) addend.field.announce(x);
   }
 
   TESSERA_INLINE auto operator()(const Staged& staged, const Address& x) const {

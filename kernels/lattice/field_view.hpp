@@ -68,6 +68,14 @@ struct FieldView : RawView<Real> {
     });
   }
 
+  /// Starts an element on its way to a GPU's last cache.
+  TESSERA_INLINE void announce([[maybe_unused]] const Address& at) const {
+#ifdef __CUDA_ARCH__
+    for_each_chunk(at, 0,
+                   [](int /*k*/, const auto& stored) { asm volatile("prefetch.global.L2 [%0];" ::"l"(&stored)); });
+#endif
+  }
+
   TESSERA_INLINE static Element permuted(Element values, Integers from) {
     TESSERA_UNROLL
     for (int k = 0; k < N; ++k) values[k] = permute(values[k], from);

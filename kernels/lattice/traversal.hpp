@@ -11,27 +11,26 @@ enum class Parity : int { even, odd, both };
 /// The sites next to ghosts are the boundary; the others are the interior.
 enum class Region : int { all, boundary, interior };
 
-/// From the fastest index to the slowest: member of a batch; x, within one parity and one run; parity; y, z, t within a
-/// tile, whose runs share a first-level cache; run; y, z within a column; t; column. Three time slices of a column fit
-/// in the last cache.
+/// From the fastest index to the slowest: member of a batch; x, within one parity; parity; y, z, t within a tile, whose
+/// rows share a first-level cache; y, z within a column; t; column. Three time slices of a column fit in the last
+/// cache.
 struct Traversal {
   std::uint32_t count;
   Parity parity;
   Region region;
   bool backwards;
   Coordinates tile_bits;  ///< A tile is 2^bits rows wide. Entry 0 is for the parity.
-  Divisor members, run, runs, tiles_y, tiles_z, tiles_t, columns_y;
+  Divisor members, half_row, tiles_y, tiles_z, tiles_t, columns_y;
 
   TESSERA_INLINE Site site(const Geometry& geometry, std::uint32_t i) const {
     if (on_gpu && backwards) i = count - 1 - i;
-    const int member = members.take_digit(i), in_run = run.take_digit(i);
+    const int member = members.take_digit(i), pair = half_row.take_digit(i);
     Coordinates x;
     TESSERA_UNROLL
     for (int mu = 0; mu < max_dimensions; ++mu) {
       x[mu] = static_cast<int>(i & ((1U << tile_bits[mu]) - 1));
       i >>= tile_bits[mu];
     }
-    const int pair = in_run + runs.take_digit(i) * run.value();
     const int y = tiles_y.take_digit(i), z = tiles_z.take_digit(i), t = tiles_t.take_digit(i);
     const int column_y = columns_y.take_digit(i), column_z = static_cast<int>(i);
     x[1] += (y + column_y * tiles_y.value()) << tile_bits[1];

@@ -96,7 +96,7 @@ void DomainWallOperator<Storage>::apply_schur(const Destination<Half>& out, cons
     hop_and_mix(scratch, Matrix::a_inverse, 0.5, in, 0, scratch);
     hop_and_mix(out, Matrix::a_inverse, -0.5, scratch, 1, in);
   } else {
-    const bool out_is_read = out.solution != nullptr || &out.out == &in;
+    const bool out_is_read = out.epilogue().reads_out() || out.partner == &out.out || &out.out == &in;
     if (out_is_read &&
         !(premultiplied_ && premultiplied_->shape() == in.shape() && premultiplied_->parity() == in.parity()))
       premultiplied_.emplace(lattice(), in.parity(), in.shape(), "tessera::dirac::premultiplied");

@@ -6,7 +6,8 @@
 
 namespace tessera::dirac {
 
-inline constexpr int max_slices = 256;
+/// A line of that many spinors fits in the scratch memory of a GPU's team.
+inline constexpr int max_slices = 192;
 
 /// How many spinors a site has. A number converts to it.
 struct Batch {

@@ -8,8 +8,9 @@
 namespace tessera::dirac {
 namespace detail {
 
-template <class Storage>
-using HopBounds = GpuBounds<128, std::is_same_v<Storage, double> ? 2 : 4>;
+/// A clover term needs more registers.
+template <class Storage, class OnHop, class OnAddend>
+using HopBounds = GpuBounds<128, std::is_same_v<Storage, double> ? 2 : (std::is_same_v<OnHop, OnAddend> ? 4 : 3)>;
 
 /// out = on_hop (a H in) + b on_addend (addend). `To` is a field, or a Destination for one.
 template <class Storage, class To, class OnHop, class OnAddend>
@@ -27,9 +28,9 @@ void run_hop(const Hopping<Storage>& hopping, To& to, const OnHop& on_hop, doubl
                                      });
     }
     if constexpr (std::is_same_v<To, SpinorField<Storage>>) {
-      store_stencil<HopBounds<Storage>>("tessera::dirac::wilson_hop", to, stencil, region);
+      store_stencil<HopBounds<Storage, OnHop, OnAddend>>("tessera::dirac::wilson_hop", to, stencil, region);
     } else {
-      deliver_stencil<HopBounds<Storage>>("tessera::dirac::wilson_hop", to, stencil, region);
+      deliver_stencil<HopBounds<Storage, OnHop, OnAddend>>("tessera::dirac::wilson_hop", to, stencil, region);
     }
   });
 }

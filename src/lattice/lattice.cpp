@@ -125,13 +125,10 @@ std::span<const Seam> Lattice::seams(Parity parity) const {
 }
 
 Traversal Lattice::traversal(const Visit& visit) const {
-  // A large batch fills cache lines by itself, so threads that run together can take a compact piece of the lattice.
-  const bool in_cells = false;
   const Coordinates& box = geometry().box;
-  const int run = in_cells ? 1 : box[0] / 2;
   Coordinates bits{visit.parity == Parity::both ? 1 : 0}, tiles{};
   for (int mu = 1; mu < max_dimensions; ++mu) {
-    if (on_gpu && (visit.tiled || in_cells) && mu < dimensions()) bits[mu] = 1;
+    if (on_gpu && visit.tiled && mu < dimensions()) bits[mu] = 1;
     tiles[mu] = box[mu] >> bits[mu];
   }
 
@@ -150,8 +147,7 @@ Traversal Lattice::traversal(const Visit& visit) const {
           .backwards = false,
           .tile_bits = bits,
           .members = Divisor(visit.batch),
-          .run = Divisor(run),
-          .runs = Divisor(box[0] / 2 / run),
+          .half_row = Divisor(box[0] / 2),
           .tiles_y = Divisor(column[1]),
           .tiles_z = Divisor(column[2]),
           .tiles_t = Divisor(tiles[3]),

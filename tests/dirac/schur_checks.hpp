@@ -97,6 +97,14 @@ void check_schur(const dirac::EvenOddSystem<Spins>& system, int members, double 
       CHECK_THAT(rows(0)[member], WithinRel(norms[member], 10 * tolerance));
       CHECK_THAT(rows(1)[member], WithinAbs(products[member], 10 * tolerance * norms[member]));
     }
+
+    Destination<Half> continued(out);
+    continued.summer = &summer;
+    continued.sums = rows.data();
+    continued.beta = {rows(3).values, rows(4).values, rows(5).values, rows(5).values};
+    schur->apply(continued, rounded, dagger);
+    solvers::combine(expected, 4, expected, 0, expected);
+    CHECK(worst_distance(out, expected) < 3 * tolerance);
   }
 }
 
