@@ -55,19 +55,20 @@ void time_hop(Run& run, const lattice::Lattice& lattice, int sources) {
 
 /// `extra` is what the site terms add to the two hops.
 template <class Storage, class Dirac>
-void time_schur(Run& run, const Dirac& dirac, const Batch& batch, Cost extra) {
+void time_schur(Run& run, const Dirac& dirac, const Batch& batch, double diagonal, Cost extra) {
   SpinorField<Storage> scratch(dirac.lattice(), Parity::even, batch);
   const Cost cost{2 * hop_link_bytes<Storage> + 5 * spinor_bytes<Storage> * batch.spinors() + extra.bytes,
                   batch.spinors() * (2 * hop_flops + extra.flops)};
   const double growth = time_operator<Storage>(run, dirac.lattice(), Parity::odd, batch, cost,
                                                [&](SpinorField<Storage>& out, const SpinorField<Storage>& in,
                                                    Dagger dagger) { dirac.apply_schur(out, in, scratch, dagger); });
-  run.check(growth > 1.001 && growth < 2, "on random links the Schur complement is not near 1");
+  run.check(std::abs(std::sqrt(growth) / diagonal - 1) < 0.3,
+            "on random links the Schur complement is not near its diagonal");
 }
 
 template <class Storage>
 void time_clover(Run& run, const lattice::Lattice& lattice, int sources) {
-  time_schur<Storage>(run, WilsonOperator<Storage>(random_links(lattice), {.mass = 0, .csw = 1}), sources,
+  time_schur<Storage>(run, WilsonOperator<Storage>(random_links(lattice), {.mass = 0, .csw = 1}), sources, 1,
                       {bytes_of<Storage, clover_reals> + bytes_of<Storage, clover_inverse_reals>, 2 * clover_flops});
 }
 
@@ -75,7 +76,7 @@ template <class Storage>
 void time_mobius(Run& run, const lattice::Lattice& lattice, int slices) {
   const DomainWallOptions options{.mass = 0.01, .slices = slices, .b5 = 1.5, .c5 = 0.5};
   time_schur<Storage>(run, DomainWallOperator<Storage>(random_links(lattice), options), {1, slices},
-                      {0, 4.0 * spinor_reals * slices});
+                      4 - options.m5 + 1 / options.b5, {0, 4.0 * spinor_reals * slices});
 }
 
 void time_clover_setup(Run& run, const lattice::Lattice& lattice, int /*sources*/) {

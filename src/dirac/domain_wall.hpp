@@ -15,8 +15,8 @@ struct DomainWallOptions {
   TimeBoundary time_boundary = TimeBoundary::antiperiodic;
   int slices = 8;  ///< Ls
   double m5 = 1.8;
-  double b5 = 1, c5 = 0;  ///< These give Shamir's operator.
-  Preconditioning preconditioning = Preconditioning::symmetric;
+  double b5 = 1, c5 = 0;                                          ///< These give Shamir's operator.
+  Preconditioning preconditioning = Preconditioning::asymmetric;  ///< It takes fewer iterations and passes.
 };
 
 /// Throws InputError, naming the cause, unless the operator can be made.
