@@ -28,6 +28,8 @@ Method cg_form(Method method, Positive positive) {
 
 int work_vector_count(const SolverOptions& options) {
   switch (options.method) {
+    case Method::cgne:
+      return 2;
     case Method::bicgstab:
       return 5;
     case Method::bicgstab_l:
