@@ -16,7 +16,7 @@ class ConjugateGradient final : public Krylov<Storage, Precise> {
  public:
   ConjugateGradient(std::shared_ptr<Operator<V>> matrix, const Precise& model, Method form = Method::cg)
       : Base(std::move(matrix), model),
-        form_(form),
+        form_(form == Method::cg ? form : Method::cgnr),
         p_(work_vector<Storage>(model)),
         q_(work_vector<Storage>(model)),
         sums_(model.space(), 4 * epilogue_sums) {}

@@ -7,8 +7,8 @@
 
 namespace tessera::solvers {
 
-/// M + shift if M is positive, and otherwise M^dagger M + shift. It is for methods on a positive operator: they give it
-/// no step length, and no partner that is also the output.
+/// M + shift if M is positive, and otherwise M^dagger M + shift. It is for methods on a positive operator, whose
+/// Destinations do not read the old output.
 template <Vector V>
 class ShiftedOperator final : public Operator<V> {
  public:
@@ -17,7 +17,7 @@ class ShiftedOperator final : public Operator<V> {
       : m_(std::move(m)), shift_(shift), scratch_(std::move(scratch)) {}
 
   void apply(const Destination<V>& to, const V& in, Dagger /*dagger*/ = Dagger::no) override {
-    if (to.solution != nullptr || to.partner == &to.out)
+    if (to.epilogue().reads_out() || to.partner == &to.out)
       throw InputError("a shifted operator cannot use the old values of its output");
     const Destination<V> unshifted = shift_ == 0 ? to : Destination<V>(to.out);
     if (scratch_) {
