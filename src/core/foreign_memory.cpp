@@ -46,7 +46,7 @@ void RowBuffer::fetch(const std::byte* from, std::size_t pitch, std::size_t rows
 // CUDA's own pitched copy to pageable memory takes 0.3 microseconds a row, however short.
 void RowBuffer::deliver(std::byte* to, std::size_t pitch, std::size_t rows) {
   const bool dense = pitch == width_;
-  if (!dense && on_host_.size() == 0) on_host_ = decltype(on_host_)(unset(space_), rows_.size());
+  if (!dense && !on_host_.is_allocated()) on_host_ = decltype(on_host_)(unset(space_), rows_.size());
   const std::size_t bytes = width_ * rows;
   Kokkos::deep_copy(space_, Kokkos::View<std::byte*, Kokkos::HostSpace>(dense ? to : on_host_.data(), bytes),
                     Kokkos::View<std::byte*>(data(), bytes));
