@@ -109,7 +109,7 @@ class Allocations {
     count = held = peak = 0;
     Kokkos::Tools::Experimental::set_allocate_data_callback(
         [](Kokkos_Profiling_SpaceHandle, const char*, const void*, std::uint64_t bytes) {
-          ++count;
+          count += bytes > 0 ? 1 : 0;  // on a GPU, Kokkos reports an empty one for each team launch
           peak = std::max(peak, held += bytes);
         });
     Kokkos::Tools::Experimental::set_deallocate_data_callback(
