@@ -3,7 +3,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
 # These do not link Kokkos, which would hand their large headers to nvcc.
-add_library(tessera_frontend OBJECT command_line.cpp config_file.cpp progress.cpp report.cpp)
+add_library(tessera_frontend OBJECT command_line.cpp config_file.cpp progress.cpp report.cpp signals.cpp)
 target_include_directories(tessera_frontend PRIVATE ${tessera_include_dir})
 target_link_libraries(tessera_frontend PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
                                                fmt::fmt MPI::MPI_CXX)

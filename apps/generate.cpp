@@ -1,21 +1,12 @@
 #include "commands.hpp"
 #include "lattice_flags.hpp"
 #include "progress.hpp"
+#include "signals.hpp"
 
 #include <tessera/lattice/ensemble.hpp>
 
-#include <atomic>
-#include <csignal>
-
 namespace tessera::apps {
 namespace {
-
-std::atomic<bool> stop_requested = false;
-
-/// mpirun passes on SIGUSR1, but kills the ranks soon after a SIGTERM.
-void catch_stop_signals() {
-  for (const int number : {SIGTERM, SIGINT, SIGUSR1}) std::signal(number, [](int) { stop_requested = true; });
-}
 
 struct HiggsFlags {
   std::vector<double> kappa, eta, xi;
@@ -124,7 +115,7 @@ Report generate(CommandLine& line, const Communicator& world) {
   Progress progress(world, "updates");
   const auto observer = [&](std::int64_t done, std::int64_t total) {
     progress.show(done, total);
-    return !stop_requested;
+    return !stop_requested();
   };
   const auto summary = run_ensemble(lattice::Lattice(Execution(), world, extents, {.grid = grid}), options, observer);
   if (!summary.finished)

@@ -1,6 +1,7 @@
 #include "commands.hpp"
 #include "progress.hpp"
 #include "propagator_job.hpp"
+#include "signals.hpp"
 
 #include <tessera/dirac/propagator_file.hpp>
 #include <tessera/lattice/files/files.hpp>
@@ -64,6 +65,7 @@ class Run {
   void measure(const lattice::Configuration& configuration, const std::string& file) {
     dirac::SolveOptions options = job_.solve;
     options.stopping.on_progress = [this, before = static_cast<double>(finished_)](double done) {
+      if (world_.any(stop_requested())) throw Error("stopped by a signal");
       progress_.show(static_cast<int>(100 * (before + done * job_.actions.size()) / job_.size()), 100);
     };
     const auto use = [&](const dirac::Propagator<Spins>& quark) {
@@ -89,6 +91,7 @@ class Run {
     result.add("file", file);
     result.add("mass", action.mass);
     if (action.twisted_mass) result.add("twisted_mass", *action.twisted_mass);
+    if (action.naik_epsilon) result.add("naik_epsilon", *action.naik_epsilon);
     if (!output.empty()) result.add("output", output);
     result.entries.insert(result.entries.end(), values.entries.begin(), values.entries.end());
     if (job_.size() > 1 && !json_) {
@@ -116,6 +119,7 @@ Report propagator(CommandLine& line, const Communicator& world) {
   for (const std::string& file : job.files) lattice::inspect_file(world, file, {first.group, first.extents});
   job.check_outputs(world);
   lattice::Configuration configuration = lattice::load_configuration(Execution(), world, job.files[0], job.load);
+  catch_stop_signals();
   return Run(job, world, line.json())(configuration);
 }
 

@@ -122,7 +122,8 @@ PropagatorJob::PropagatorJob(CommandLine& line) {
             }});
   line.option("max-p2", largest_square, "Also take all momenta whose square is at most this");
   SolverFlags solver_flags(line, solve);
-  line.option("output", output_pattern, "An HDF5 file for each result, with {file}, {mass} and {mu} filled in");
+  line.option("output", output_pattern,
+              "An HDF5 file for each result, with {file}, {mass}, {mu} and {epsilon} filled in");
   line.toggle("save-propagator", save_propagator, "Put the propagator into the output too");
   line.toggle("overwrite", overwrite, "Replace existing outputs");
   load_options(line, load);
@@ -144,6 +145,7 @@ std::string PropagatorJob::output(const std::string& file, const Action& action)
   std::string path = output_pattern;
   replace_all(path, "{mass}", fmt::format("{}", action.mass));
   replace_all(path, "{mu}", fmt::format("{}", action.twisted_mass.value_or(0)));
+  replace_all(path, "{epsilon}", fmt::format("{}", action.naik_epsilon.value_or(0)));
   replace_all(path, "{file}", fs::path(file).filename());
   return path;
 }
@@ -163,8 +165,9 @@ void PropagatorJob::check_outputs(const Communicator& world) const {
         if (inputs.contains(resolved(path))) throw InputError("the output {} is one of the gauge files", path);
         const io::Output trial(Communicator(), path, overwrite);
         if (!outputs.insert(resolved(path)).second)
-          throw InputError("two results would go to {}; tell them apart with {{file}}, {{mass}} or {{mu}} in --output",
-                           path);
+          throw InputError(
+              "two results would go to {}; tell them apart with {{file}}, {{mass}}, {{mu}} or {{epsilon}} in --output",
+              path);
       }
     }
   });

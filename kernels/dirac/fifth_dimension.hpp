@@ -50,7 +50,7 @@ struct Scaled {
   static constexpr int parts = 1;
   TESSERA_INLINE static void stage(Staged& /*none*/, const Geometry& /*geometry*/, const Site& /*x*/, int /*part*/) {}
 
-  TESSERA_INLINE void announce(Staged /*none*/, const Address& x) const {
+  TESSERA_INLINE void announce(const Address& x) const {
     if (factor != 0) psi.field.announce(x);
   }
 
@@ -92,11 +92,8 @@ struct MixSlices {
 
     teams.stage(team, scratch);
     teams.for_own_entries(team, scratch, [&](const auto& around, const Site& x, int item) {
-      if constexpr (!std::is_same_v<decltype(around), const Geometry&>) {
-        teams.stencil.announce(around, x);
-        addend.announce({}, x);
-        sink.announce(x);
-      }
+      if (What == Mixed::stencil) addend.announce(x);
+      sink.announce(x);
       line_of(item)[slice_of(item)] = {reals_of(What == Mixed::stencil ? teams.stencil(around, x) : addend(around, x))};
     });
     team.team_barrier();

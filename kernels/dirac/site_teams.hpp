@@ -2,7 +2,7 @@
 // share, such as links, in scratch memory, so that it is found and unpacked once a site and not once a spinor.
 //
 // Such a stencil has a type `Staged`, which `stage(staged, geometry, site, part)` fills in `parts` independent calls.
-// It is then called with that in the place of the geometry. Before, `announce(staged, site)` may ask for what will come
+// It is then called with that in the place of the geometry. Before, `announce(site)` may ask for what will come
 // from main memory, so that a thread waits for all of it at once.
 #pragma once
 
@@ -118,7 +118,7 @@ struct StagedStencil {
     char* const scratch = scratch_of(team, scratch_bytes());
     teams.stage(team, scratch);
     teams.for_own_entries(team, scratch, [&](const auto& around, const Site& x, int item) {
-      teams.stencil.announce(around, x);
+      teams.stencil.announce(x);
       sink.announce(x);
       sink(teams.entries, teams.first_entry(team) + item, x, teams.stencil(around, x));
     });

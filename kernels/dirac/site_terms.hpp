@@ -94,9 +94,10 @@ struct Twist : WithoutNumbers {
 template <class Storage>
 struct Clover : WithNumbers<Storage, clover_reals> {
   using T = Lanes<RealOf<Storage>>;
+  using Element = WithNumbers<Storage, clover_reals>::Element;
   Twist<RealOf<Storage>> twist;
 
-  TESSERA_INLINE Spinor<T> operator()(const typename Clover::Element& c, const Address& x, const Spinor<T>& psi) const {
+  TESSERA_INLINE Spinor<T> operator()(const Element& c, const Address& x, const Spinor<T>& psi) const {
     return add_blocks_times(
         twist({}, x, psi),
         [&](int chirality, int row, int column) { return clover_entry(c.reals, chirality, row, column); }, psi);
@@ -107,10 +108,10 @@ struct Clover : WithNumbers<Storage, clover_reals> {
 template <class Storage>
 struct CloverInverse : WithNumbers<Storage, clover_inverse_reals> {
   using T = Lanes<RealOf<Storage>>;
+  using Element = WithNumbers<Storage, clover_inverse_reals>::Element;
   Clover<Storage> adjoint;
 
-  TESSERA_INLINE Spinor<T> operator()(const typename CloverInverse::Element& inverse, const Address& x,
-                                      Spinor<T> psi) const {
+  TESSERA_INLINE Spinor<T> operator()(const Element& inverse, const Address& x, Spinor<T> psi) const {
     if (adjoint.twist.twist != 0) psi = adjoint(adjoint.load(x), x, psi);
     return add_blocks_times(
         Spinor<T>{},

@@ -40,27 +40,20 @@ struct WilsonHop {
     lattice::Matrix3<T> link;  ///< With its adjoint taken, and its factors.
     std::uint32_t from;
   };
-  static constexpr int parts = 8;
-  using Staged = Vec<Leg, parts>;
+  using Staged = Vec<Leg, 8>;
+  static constexpr int parts = 4;
 
-  TESSERA_INLINE void stage(Staged& legs, const Geometry& geometry, const Site& x, int leg) const {
-    const int mu = leg / 2;
-    const bool is_below = leg % 2 != 0;
-    const Address from = x + (is_below ? geometry.down(x, mu) : geometry.up(x, mu));
-    const lattice::Matrix3<T> u = link(is_below ? from : x, mu);
-    const T sign = mu == 3 ? sign_at_time(geometry, x, is_below ? 0 : last_time) : T{} + 1;
-    legs[leg] = {factor * sign * (is_below ? adjoint(u) : u), from.index};
-  }
-
-  /// The neighbours in time, one of which no other site has read yet.
-  TESSERA_INLINE void announce(const Staged& legs, const Address& x) const {
-    psi.field.announce({legs[6].from, x.parity ^ 1, x.member});
-    psi.field.announce({legs[7].from, x.parity ^ 1, x.member});
+  TESSERA_INLINE void stage(Staged& legs, const Geometry& geometry, const Site& x, int mu) const {
+    const Address above = x + geometry.up(x, mu), below = x + geometry.down(x, mu);
+    const lattice::Matrix3<T> forward = link(x, mu), backward = adjoint(link(below, mu));
+    const auto weight = [&](int time) { return factor * (mu == 3 ? sign_at_time(geometry, x, time) : T{} + 1); };
+    legs[2 * mu] = {weight(last_time) * forward, above.index};
+    legs[2 * mu + 1] = {weight(0) * backward, below.index};
   }
 
   TESSERA_INLINE Spinor<T> operator()(const Staged& legs, const Address& x) const {
     Spinor<T> sum{};
-    add_legs(sum, legs, x, std::make_integer_sequence<int, parts>());
+    add_legs(sum, legs, x, std::make_integer_sequence<int, Staged::size>());
     return sum;
   }
 
@@ -184,8 +177,7 @@ struct HopAndAdd {
     staged.on_addend = on_addend.load(x);
   }
 
-  TESSERA_INLINE void announce(const Staged& staged, const Address& x) const {
-    hop.announce(staged.hop, x);
+  TESSERA_INLINE void announce(const Address& x) const {
     if (factor != 0) addend.field.announce(x);
   }
 

@@ -16,7 +16,7 @@ std::vector<double> fifth_dimension_weights(const DomainWallOptions& options) {
 
   const auto inverse = [&](const MatrixXd& matrix, const char* name) -> MatrixXd {
     const Eigen::PartialPivLU<MatrixXd> lu(matrix);
-    if (!(lu.rcond() > 1e-10) || lu.determinant() == 0)
+    if (!(lu.rcond() > 1e-10) || (lu.matrixLU().diagonal().array() == 0).any())
       throw InputError("with mass {}, ls {}, m5 {}, b5 {} and c5 {}, {} is singular along the fifth dimension",
                        options.mass, slices, options.m5, options.b5, options.c5, name);
     return lu.inverse();

@@ -101,7 +101,11 @@ int largest_batch(const std::shared_ptr<const EvenOddSystem<Spins>>& system, con
     const int spinors =
         system->slices() * (solved_in_place<Spins>(action, batch) ? 1 : 2) + (action.is_domain_wall() ? 2 : 0);
     const std::size_t fields = SpinorField<double, Spins>::bytes(lattice, batch) * 2 * spinors;
-    return static_cast<double>(fields + Solver<Spins>::bytes(*system, batch, options)) < available;
+    // The solver may have to raise its precision.
+    const std::size_t solver = std::max(
+        Solver<Spins>::bytes(*system, batch, options),
+        Solver<Spins>::bytes(*system, batch, {options.method, Precision::fp64, options.degree, options.restart}));
+    return static_cast<double>(fields + solver) < available;
   };
   int batch = Propagator<Spins>::column_count;
   while (batch > 1 && (Propagator<Spins>::column_count % batch != 0 || !fits(batch))) --batch;

@@ -5,25 +5,34 @@
 namespace tessera::dirac {
 namespace {
 
-template <int Spins>
-struct SquaredNorm {
-  SpinorView<double, Spins> psi;
+using solvers::max_batch, solvers::PerMember;
 
-  TESSERA_INLINE Vec<Doubles, 1> operator()(const Geometry& /*geometry*/, const Site& x) const {
+template <int Spins>
+struct SquaredNorms {
+  SpinorView<double, Spins> psi;
+  int slices;
+
+  TESSERA_INLINE Vec<Doubles, max_batch> operator()(const Geometry& /*geometry*/, const Site& x) const {
     const auto reals = psi.load(x);
-    return {{dot(reals, reals)}};
+    Vec<Doubles, max_batch> terms;
+    TESSERA_UNROLL
+    for (int member = 0; member < max_batch; ++member)
+      terms[member] = member == x.member / slices ? dot(reals, reals) : Doubles{};
+    return terms;
   }
 };
 
 template <int Spins>
 struct ScaleSlices {
   SpinorView<double, Spins> psi;
-  const double* factors;
+  int slices;
+  const PerMember* factors;
 
   TESSERA_INLINE void operator()(const Geometry& geometry, const Site& x) const {
     Doubles factor{};
     for (int i = 0; i < lane_count; ++i)
-      if (lane(geometry.owns(x), i)) set_lane(factor, i, factors[lane(geometry.global_coordinate(x, 3), i)]);
+      if (lane(geometry.owns(x), i))
+        set_lane(factor, i, factors[lane(geometry.global_coordinate(x, 3), i)][x.member / slices]);
     psi.store(x, factor * psi.load(x));
   }
 };
@@ -34,26 +43,29 @@ SliceFilter::SliceFilter(const lattice::Lattice& lattice)
     : sums_(lattice), selected_("tessera::dirac::selected_slices", lattice.extents()[3]) {}
 
 template <int Spins>
-std::vector<double> SliceFilter::slice_norms(std::initializer_list<const SpinorField<double, Spins>*> fields) {
+std::vector<PerMember> SliceFilter::slice_norms(std::initializer_list<const SpinorField<double, Spins>*> fields) {
   for (const auto* field : fields)
     sums_.add("tessera::dirac::slice_norms", field->parity(), field->shape().spinors(),
-              SquaredNorm<Spins>{field->view()});
-  std::vector<double> norms;
-  for (const auto& sum : sums_.take_totals()) norms.push_back(std::sqrt(sum[0]));
+              SquaredNorms<Spins>{field->view(), field->shape().slices});
+  std::vector<PerMember> norms = sums_.take_totals();
+  for (PerMember& slice : norms)
+    for (double& norm : slice.values) norm = std::sqrt(norm);
   return norms;
 }
 
 template <int Spins>
 bool SliceFilter::select(const SpinorField<double, Spins>& residual, const Fermion<double, Spins>& x, double diagonal,
                          double tolerance) {
-  const std::vector<double> errors = slice_norms<Spins>({&residual}), sizes = slice_norms<Spins>({&x.even, &x.odd});
+  const std::vector<PerMember> errors = slice_norms<Spins>({&residual}), sizes = slice_norms<Spins>({&x.even, &x.odd});
   const std::size_t slices = sizes.size();
   bool any_selected = false;
   for (std::size_t t = 0; t < slices; ++t) {
-    const double terms = diagonal * sizes[t] + sizes[(t + 1) % slices] + sizes[(t + slices - 1) % slices];
-    const bool inaccurate = errors[t] > tolerance * terms + smallest;
-    selected_(t) = inaccurate ? 1 : 0;
-    any_selected |= inaccurate;
+    const PerMember terms = diagonal * sizes[t] + sizes[(t + 1) % slices] + sizes[(t + slices - 1) % slices];
+    for (int member = 0; member < max_batch; ++member) {
+      const bool inaccurate = errors[t][member] > tolerance * terms[member] + smallest;
+      selected_(t)[member] = inaccurate ? 1 : 0;
+      any_selected |= inaccurate;
+    }
   }
   return any_selected;
 }
@@ -61,7 +73,7 @@ bool SliceFilter::select(const SpinorField<double, Spins>& residual, const Fermi
 template <int Spins>
 void SliceFilter::apply(SpinorField<double, Spins>& field) const {
   for_each_site("tessera::dirac::filter_slices", field.lattice(), field.visit(),
-                ScaleSlices<Spins>{field.view(), selected_.data()});
+                ScaleSlices<Spins>{field.view(), field.shape().slices, selected_.data()});
 }
 
 template bool SliceFilter::select(const SpinorField<double>&, const Fermion<double>&, double, double);

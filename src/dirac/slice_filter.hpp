@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tessera/dirac/spinor_field.hpp>
+#include <tessera/kernels/solvers/member_sums.hpp>
 #include <tessera/lattice/time_slices.hpp>
 
 namespace tessera::dirac {
@@ -14,8 +15,8 @@ class SliceFilter {
 
   explicit SliceFilter(const lattice::Lattice& lattice);
 
-  /// Selects the slices where the residual is over `tolerance` times the terms of D x, with a batch taken as a whole.
-  /// Returns whether there are any.
+  /// Selects the slices where the residual is over `tolerance` times the terms of D x, for each member. Returns
+  /// whether there are any.
   template <int Spins>
   bool select(const SpinorField<double, Spins>& residual, const Fermion<double, Spins>& x, double diagonal,
               double tolerance);
@@ -25,10 +26,10 @@ class SliceFilter {
 
  private:
   template <int Spins>
-  std::vector<double> slice_norms(std::initializer_list<const SpinorField<double, Spins>*> fields);
+  std::vector<solvers::PerMember> slice_norms(std::initializer_list<const SpinorField<double, Spins>*> fields);
 
-  lattice::TimeSliceSums<1> sums_;
-  Kokkos::View<double*, PinnedMemory> selected_;
+  lattice::TimeSliceSums<solvers::max_batch> sums_;
+  Kokkos::View<solvers::PerMember*, PinnedMemory> selected_;
 };
 
 }  // namespace tessera::dirac

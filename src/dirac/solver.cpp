@@ -72,6 +72,7 @@ class Solver<Spins>::State {
   solvers::Report solve(Whole& x, const Whole& b, const solvers::Stopping& stopping) {
     check(x, b);
     const PerMember source_norms2 = norms2(b.even) + norms2(b.odd);
+    refuse_tiny_sources(b, source_norms2);
     const solvers::Stopping quietly{stopping.tolerance, stopping.max_iterations};
     OddEquations<Spins> equations(*system_, x, b);
     system_->start(x, b);
@@ -104,6 +105,23 @@ class Solver<Spins>::State {
   }
 
   PerMember norms2(const Half& field) { return solver_.summer().dot(field, field); }
+
+  /// Their squares would underflow, and pass for those of a zero source or a zero residual.
+  void refuse_tiny_sources(const Whole& b, const PerMember& source_norms2) {
+    constexpr double least_norm = 1e-120, magnification = 1e200;
+    for (int member = 0; member < b.odd.batch(); ++member) {
+      if (!(source_norms2[member] < least_norm * least_norm)) continue;
+      for (const Half* half : {&b.even, &b.odd}) {
+        Half& magnified = solver_.work();
+        magnified.set_parity(half->parity());
+        solvers::combine(magnified, magnification, *half, 0, *half);
+        const bool is_zero = norms2(magnified)[member] == 0;
+        magnified.set_parity(Parity::odd);
+        if (!is_zero)
+          throw InputError("source {} has a norm below {}, but is not zero; scale it up", member, least_norm);
+      }
+    }
+  }
 
   /// Gains two digits on the slices that lag, unhindered by rounding where the solution is large.
   void improve_selected_slices(Whole& x, const Whole& b, const solvers::Stopping& stopping) {
@@ -152,7 +170,8 @@ std::size_t Solver<Spins>::bytes(const EvenOddSystem<Spins>& system, int batch, 
   const std::size_t residual = field_bytes(double{}), solution = precise ? residual : field_bytes(float{});
   const std::size_t iterated = with_storage(first.precision, field_bytes), scratch = iterated;
   const std::size_t rounded = precise ? 0 : system.rounded_bytes(first.precision == Precision::half ? 2 : 4);
-  return residual + solution + work_vector_count(first) * iterated + scratch + rounded;
+  const std::size_t slice_sums = sizeof(ExactSum) * solvers::max_batch * system.lattice().extents()[3];
+  return residual + solution + work_vector_count(first) * iterated + scratch + rounded + slice_sums;
 }
 
 template <int Spins>

@@ -10,8 +10,9 @@ using solvers::Method;
 using solvers::Precision;
 using solvers::SolverOptions;
 
-/// Solves D x = b for a batch of sources, by a Krylov method on the Schur complement. It allocates when constructed,
-/// and again only to change its precision or its method. The links must not change while it is in use.
+/// Solves D x = b for a batch of sources, by a Krylov method on the Schur complement. It allocates when constructed and
+/// in its first iteration, and again only to change its precision or its method. The links must not change while it is
+/// in use.
 template <int Spins>
 class Solver {
  public:

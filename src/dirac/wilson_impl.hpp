@@ -20,7 +20,7 @@ void run_hop(const Hopping<Storage>& hopping, To& to, const OnHop& on_hop, doubl
       hopping.of(in.view(), a, dagger), on_hop, addend.view(), on_addend, static_cast<RealOf<Storage>>(b)};
   while_ghosts_arrive(in.field(), {in.parity()}, [&](Region region) {
     if constexpr (on_gpu) {
-      // With fewer spinors a site, staging its eight links takes more than one round of the threads.
+      // Fewer spinors a site do not repay the staging.
       if (in.shape().spinors() >= 8)
         return launch_teams<Storage>("tessera::dirac::wilson_hop", hopping, to, stencil, 1, region,
                                      []<class Stencil, class Sink>(const SiteTeams<Stencil>& teams, const Sink& sink) {

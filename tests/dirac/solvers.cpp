@@ -239,18 +239,20 @@ TEST_CASE("Each time slice is accurate for its own size, in every action") {
   const Lattice lattice = world_lattice({4, 4, 4, 40});
   const GaugeField links = random_links(lattice);
   const auto check_slices = []<int Spins>(const System<Spins>& system) {
-    const Batch shape(1, system->slices());
+    // The second member has its source where the first is smallest.
+    const Batch shape(2, system->slices());
+    const std::size_t member_reals = 6 * Spins * system->slices();
     Fermion<double, Spins> x(system->lattice(), shape), b(system->lattice(), shape), dx(system->lattice(), shape);
     std::vector<double> point(b.even.download().size());
-    point[0] = 1;
+    point[0] = point[point.size() / 2 + member_reals] = 1;
     b.even.upload(point);
-    Solver<Spins>(system).solve(x, b);
+    Solver<Spins>(system, 2).solve(x, b);
     system->apply(dx, x);
     const auto largest_on_slice = [&](const Fermion<double, Spins>& psi, int t) {
       double largest = 0;
       for (const std::vector<double>& values : {psi.even.download(), psi.odd.download()})
-        for (const double value : std::span(values).subspan(t * point.size() / 40, point.size() / 40))
-          largest = std::max(largest, std::abs(value));
+        for (std::size_t i = t * point.size() / 40; i < (t + 1) * point.size() / 40; ++i)
+          if (i / member_reals % 2 == 0) largest = std::max(largest, std::abs(values[i]));
       return largest;
     };
     CHECK(largest_on_slice(x, 20) < 1e-18);
@@ -267,6 +269,9 @@ TEST_CASE("A solve that fails says why", "[mpi]") {
   WilsonSolver solver(links, {-1});
   Fermion<double> b = noise<double>(lattice, 1), x(lattice), pair(lattice, 2);
   CHECK_THROWS_WITH(solver.solve(x, b, {.max_iterations = 3}), ContainsSubstring("did not converge in 3 iterations"));
+  Fermion<double> tiny(lattice);
+  solvers::combine(tiny.odd, 1e-170, b.odd, 0, b.odd);
+  CHECK_THROWS_WITH(solver.solve(x, tiny), ContainsSubstring("scale it up"));
   CHECK_THROWS_WITH(solver.solve(x, b, {.tolerance = 1e-16}), ContainsSubstring("out of reach"));
   CHECK_THROWS_WITH(solver.solve(x, b, {.tolerance = 0}), ContainsSubstring("the tolerance is 0"));
   CHECK_THROWS_WITH(solver.solve(pair, b), ContainsSubstring("batches of 1"));
