@@ -1,5 +1,6 @@
 #include <tessera/core/error.hpp>
 #include <tessera/dirac/fattening.hpp>
+#include <tessera/dirac/hopping.hpp>
 #include <tessera/kernels/lattice/polar.hpp>
 #include <tessera/lattice/launch.hpp>
 
@@ -45,11 +46,7 @@ ImprovedLinks improved_links(const LinkMatrices& unitary, const PathWeights& wei
 
 }  // namespace
 
-void check_staggered_links(const lattice::GaugeField& links) {
-  if (links.group() != lattice::Group::su3 || links.lattice().dimensions() != 4)
-    throw InputError("staggered fermions need su3 links in 4 dimensions, not {} links in {}", to_string(links.group()),
-                     links.lattice().dimensions());
-}
+void check_staggered_links(const lattice::GaugeField& links) { check_links(links, "staggered"); }
 
 void check_tadpole(double tadpole) {
   if (!(tadpole >= 0.1 && tadpole <= 1))

@@ -37,8 +37,9 @@ class MemberSummer {
     const std::uint32_t bytes = std::max(chunks.scratch_bytes, Kernel::fold_bytes(chunks.team_size));
     Kokkos::TeamPolicy<Execution, Bounds, Kokkos::Experimental::WorkItemProperty::HintLightWeight_t> policy(
         space_, teams(chunks, Bounds::maxTperB * Bounds::minBperSM), chunks.team_size);
-    Kokkos::parallel_for(label, policy.set_scratch_size(Kernel::scratch_level, Kokkos::PerTeam(bytes + Kernel::scratch_alignment)),
-                         Kernel{body, chunks.count, bytes, target(results, part)});
+    Kokkos::parallel_for(
+        label, policy.set_scratch_size(Kernel::scratch_level, Kokkos::PerTeam(bytes + Kernel::scratch_alignment)),
+        Kernel{body, chunks.count, bytes, target(results, part)});
     if (part != Part::first) collect(results, N);
   }
 

@@ -1,8 +1,8 @@
 // What the solvers need of a vector, and the algebra that follows from it.
 #pragma once
 
-#include <tessera/core/launch.hpp>
 #include <tessera/core/communicator.hpp>
+#include <tessera/core/launch.hpp>
 #include <tessera/kernels/solvers/vector_algebra.hpp>
 
 #include <concepts>
