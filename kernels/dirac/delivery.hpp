@@ -13,7 +13,7 @@ struct StencilAndStore {
   View out;
 
   TESSERA_INLINE void operator()(const Geometry& geometry, const Site& x) const {
-    out.store(x, geometry.without_spare_lanes(x, stencil(geometry, x)));
+    out.store_once(x, geometry.without_spare_lanes(x, stencil(geometry, x)));
   }
 };
 

@@ -37,7 +37,7 @@ struct NearestSlices {
       sum[k] += k < spinor_reals / 2 ? from_below * below[k] : from_above * above[k];
     return sum;
   }
-  TESSERA_INLINE Spinor<Doubles> operator()(const Address& at) const { return spinor_of(load(at)); }
+  TESSERA_INLINE Vec<Doubles, spinor_reals> load_once(const Address& at) const { return load(at); }
 };
 
 /// A stencil for factor psi(x). A zero factor leaves psi unread.
@@ -50,13 +50,9 @@ struct Scaled {
   static constexpr int parts = 1;
   TESSERA_INLINE static void stage(Staged& /*none*/, const Geometry& /*geometry*/, const Site& /*x*/, int /*part*/) {}
 
-  TESSERA_INLINE void announce(const Address& x) const {
-    if (factor != 0) psi.field.announce(x);
-  }
-
   template <class Around>
   TESSERA_INLINE auto operator()(const Around& /*around*/, const Site& x) const {
-    return spinor_of(factor != 0 ? factor * psi.load(x) : typename View::Reals{});
+    return spinor_of(factor != 0 ? factor * psi.load_once(x) : typename View::Reals{});
   }
 };
 
@@ -92,8 +88,6 @@ struct MixSlices {
 
     teams.stage(team, scratch);
     teams.for_own_entries(team, scratch, [&](const auto& around, const Site& x, int item) {
-      if (What == Mixed::stencil) addend.announce(x);
-      sink.announce(x);
       line_of(item)[slice_of(item)] = {reals_of(What == Mixed::stencil ? teams.stencil(around, x) : addend(around, x))};
     });
     team.team_barrier();

@@ -2,8 +2,7 @@
 // share, such as links, in scratch memory, so that it is found and unpacked once a site and not once a spinor.
 //
 // Such a stencil has a type `Staged`, which `stage(staged, geometry, site, part)` fills in `parts` independent calls.
-// It is then called with that in the place of the geometry. Before, `announce(site)` may ask for what will come
-// from main memory, so that a thread waits for all of it at once.
+// It is then called with that in the place of the geometry.
 #pragma once
 
 #include <tessera/kernels/dirac/spinor.hpp>
@@ -82,17 +81,11 @@ struct KeepTerms {
   Epilogue epilogue;
   Lanes<Real>* terms;  ///< [sum][entry], or null.
 
-  TESSERA_INLINE void announce(const Address& x) const {
-    if (epilogue.reads_out()) epilogue.out.field.announce(x);
-    if (epilogue.steps()) epilogue.solution.field.announce(x);
-    if (epilogue.reads_partner()) epilogue.partner.field.announce(x);
-  }
-
   template <class Reals>
   TESSERA_INLINE void operator()(const SpinorEntries& entries, std::uint32_t i, const Site& x, const Reals& y) const {
     const Geometry& geometry = entries.geometry;
     const Reals result = geometry.without_spare_lanes(x, y);
-    if (terms == nullptr) return epilogue.out.store(x, result);
+    if (terms == nullptr) return epilogue.out.store_once(x, result);
     const auto own = geometry.without_spare_lanes(x, epilogue(entries.at(x), result));
     TESSERA_UNROLL
     for (int k = 0; k < own.size; ++k)
@@ -118,8 +111,6 @@ struct StagedStencil {
     char* const scratch = scratch_of(team, scratch_bytes());
     teams.stage(team, scratch);
     teams.for_own_entries(team, scratch, [&](const auto& around, const Site& x, int item) {
-      teams.stencil.announce(x);
-      sink.announce(x);
       sink(teams.entries, teams.first_entry(team) + item, x, teams.stencil(around, x));
     });
   }

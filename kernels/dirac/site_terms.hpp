@@ -66,7 +66,7 @@ struct WithNumbers {
   };
   lattice::StoredView<Storage, N> numbers;
 
-  TESSERA_INLINE Element load(const Address& x) const { return {numbers.load({x.index, x.parity, 0})}; }
+  TESSERA_INLINE Element load(const Address& x) const { return {numbers.load_once({x.index, x.parity, 0})}; }
 };
 
 struct Identity : WithoutNumbers {

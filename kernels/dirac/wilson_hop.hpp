@@ -88,7 +88,7 @@ struct WilsonHop {
   }
 
   TESSERA_INLINE lattice::SU3<T> link(const Address& x, int mu) const {
-    return lattice::SU3<T>::from_stored(links.load({x.index, x.parity, 0}, mu));
+    return lattice::SU3<T>::from_stored(links.load_once({x.index, x.parity, 0}, mu));
   }
 
   template <int Mu, int Sign>
@@ -159,7 +159,7 @@ struct HopAndAdd {
   TESSERA_INLINE auto operator()(const Geometry& geometry, const Site& x) const {
     const auto hopped = hop(geometry, x);
     auto result = reals_of(on_hop(on_hop.load(x), x, hopped));
-    if (factor != 0) result += factor * reals_of(on_addend(on_addend.load(x), x, addend(x)));
+    if (factor != 0) result += factor * reals_of(on_addend(on_addend.load(x), x, spinor_of(addend.load_once(x))));
     return result;
   }
 
@@ -177,13 +177,9 @@ struct HopAndAdd {
     staged.on_addend = on_addend.load(x);
   }
 
-  TESSERA_INLINE void announce(const Address& x) const {
-    if (factor != 0) addend.field.announce(x);
-  }
-
   TESSERA_INLINE auto operator()(const Staged& staged, const Address& x) const {
     auto result = reals_of(on_hop(staged.on_hop, x, hop(staged.hop, x)));
-    if (factor != 0) result += factor * reals_of(on_addend(staged.on_addend, x, addend(x)));
+    if (factor != 0) result += factor * reals_of(on_addend(staged.on_addend, x, spinor_of(addend.load_once(x))));
     return result;
   }
 };

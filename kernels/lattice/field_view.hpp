@@ -41,15 +41,27 @@ struct RawView {
   }
 };
 
+/// A GPU's caches drop first what is not needed again soon.
+enum class Reuse { likely, unlikely };
+
+#ifdef __CUDA_ARCH__
+/// The type in which CUDA's hinted loads and stores move a chunk.
+template <class Real, int Size>
+using NativeChunk =
+    std::conditional_t<Size == 1, Real,
+                       std::conditional_t<Size == 4, float4, std::conditional_t<sizeof(Real) == 4, float2, double2>>>;
+#endif
+
 /// A field of N reals an element.
 template <class Real, int N>
 struct FieldView : RawView<Real> {
   using Element = Vec<Lanes<Real>, N>;
 
+  template <Reuse Again = Reuse::likely>
   TESSERA_INLINE Element load(const Address& at, int component = 0) const {
     Element values;
     for_each_chunk(at, component, [&](int k, const auto& stored) {
-      const auto chunk = stored;
+      const auto chunk = stored.template get<Again>();
       TESSERA_UNROLL
       for (int j = 0; j < chunk.size; ++j) values[k + j] = chunk.reals[j];
     });
@@ -59,21 +71,14 @@ struct FieldView : RawView<Real> {
   TESSERA_INLINE Element load(const Neighbour& at, int component = 0) const {
     return permuted(load(static_cast<const Address&>(at), component), at.lanes);
   }
+  template <Reuse Again = Reuse::likely>
   TESSERA_INLINE void store(const Address& at, int component, const Element& values) const {
     for_each_chunk(at, component, [&](int k, auto& stored) {
       std::remove_reference_t<decltype(stored)> chunk;
       TESSERA_UNROLL
       for (int j = 0; j < chunk.size; ++j) chunk.reals[j] = values[k + j];
-      stored = chunk;
+      stored.template set<Again>(chunk);
     });
-  }
-
-  /// Starts an element on its way to a GPU's last cache.
-  TESSERA_INLINE void announce([[maybe_unused]] const Address& at) const {
-#ifdef __CUDA_ARCH__
-    for_each_chunk(at, 0,
-                   [](int /*k*/, const auto& stored) { asm volatile("prefetch.global.L2 [%0];" ::"l"(&stored)); });
-#endif
   }
 
   TESSERA_INLINE static Element permuted(Element values, Integers from) {
@@ -87,6 +92,25 @@ struct FieldView : RawView<Real> {
   struct alignas(Size * sizeof(Lanes<Real>)) Chunk {
     static constexpr int size = Size;
     Lanes<Real> reals[Size];
+
+    template <Reuse Again>
+    TESSERA_INLINE Chunk get() const {
+#ifdef __CUDA_ARCH__
+      if (Again == Reuse::unlikely) {
+        const auto native = __ldcs(reinterpret_cast<const NativeChunk<Real, Size>*>(this));
+        return reinterpret_cast<const Chunk&>(native);
+      }
+#endif
+      return *this;
+    }
+    template <Reuse Again>
+    TESSERA_INLINE void set(const Chunk& to) {
+#ifdef __CUDA_ARCH__
+      using Native = NativeChunk<Real, Size>;
+      if (Again == Reuse::unlikely) return __stcs(reinterpret_cast<Native*>(this), reinterpret_cast<const Native&>(to));
+#endif
+      *this = to;
+    }
   };
 
   /// Calls `visit(k, chunk)` for the chunks that start at the reals k from `First` on.

@@ -25,6 +25,13 @@ struct StoredView {
   TESSERA_INLINE void store(const Address& at, const Reals& values, int component = 0) const {
     field.store(at, component, values);
   }
+  /// For what a stencil needs only once, so that the cache keeps its neighbours instead.
+  TESSERA_INLINE Reals load_once(const Address& at, int component = 0) const {
+    return field.template load<Reuse::unlikely>(at, component);
+  }
+  TESSERA_INLINE void store_once(const Address& at, const Reals& values) const {
+    field.template store<Reuse::unlikely>(at, 0, values);
+  }
 };
 
 template <int N, Scaling How>
@@ -53,6 +60,9 @@ struct StoredView<Fixed16, N, How> {
     for (int k = 0; k < N / 2; ++k) words[k] = bit_cast<Lanes<float>>(packed.pairs[k]);
     field.store(at, component, words);
   }
+  /// Hints to the cache do not pay with so few bytes.
+  TESSERA_INLINE Reals load_once(const Address& at, int component = 0) const { return load(at, component); }
+  TESSERA_INLINE void store_once(const Address& at, const Reals& values) const { store(at, values); }
 
  private:
   TESSERA_INLINE static Lanes<float> unit_scale() { return Packed::scale_for(broadcast(1.0F)); }

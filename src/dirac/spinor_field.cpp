@@ -53,8 +53,10 @@ std::size_t SpinorField<Storage, Spins>::bytes(const lattice::Lattice& lattice, 
 
 template <class Storage, int Spins>
 lattice::Visit SpinorField<Storage, Spins>::visit() const {
-  // Only every other site holds a spinor. The links of a hop compete with them for the cache.
-  constexpr int spinor_bytes = sizeof(Real) * View::stored_reals, link_bytes = 2 * spinor_bytes;
+  // Only every other site holds a spinor. The links of a hop compete with them for the cache, but less where
+  // `load_once` tells it.
+  constexpr int spinor_bytes = sizeof(Real) * View::stored_reals;
+  constexpr int link_bytes = (on_gpu && std::floating_point<Storage> ? 1 : 2) * spinor_bytes;
   return {
       .parity = parity_, .batch = shape_.spinors(), .shared_bytes = spinor_bytes / 2 + link_bytes / shape_.spinors()};
 }

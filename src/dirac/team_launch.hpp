@@ -19,6 +19,12 @@ void launch_teams(const std::string& label, const Hopping<Storage>& hopping,
                   const Make& make) {
   const lattice::Lattice& lattice = to.out.lattice();
   SpinorEntries entries = to.out.entries();
+  if (on_gpu && to.solution != nullptr) {
+    // A step of a solver moves twice the bytes through the cache, so it walks in narrower columns.
+    lattice::Visit visit = to.out.visit();
+    visit.shared_bytes *= 2;
+    entries.traversal = lattice.traversal(visit);
+  }
   entries.traversal.region = region;
   const bool backwards = lattice.next_traversal(to.out.visit()).backwards;
   const int sums = to.partner != nullptr ? solvers::epilogue_sums : 1;

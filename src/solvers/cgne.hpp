@@ -31,11 +31,16 @@ class Cgne final : public Krylov<Storage, Precise> {
   static constexpr int p_sums = 2 * epilogue_sums;
 
   void adopt(const Precise& residual, Directions directions) override {
+    const PerMember iterated = sums_.download(now_);
     this->load(residual);
     this->summer().dot_to(sums_.row(now_), r(), r());
-    if (directions == Directions::keep) return;
-    p_.set_zero();
-    sums_.upload(before_, {PerMember{}});
+    if (directions == Directions::forget) p_.set_zero();
+    // Where rounding has taken over the residual, the last direction no longer suits it. A zero here drops it.
+    const PerMember actual = sums_.download(now_);
+    PerMember before = sums_.download(before_);
+    for (int m = 0; m < this->batch(); ++m)
+      if (directions == Directions::forget || actual[m] > 2 * iterated[m]) before[m] = 0;
+    sums_.upload(before_, {before});
   }
 
   PerMember scaled_residuals() override { return sums_.download(now_); }

@@ -53,7 +53,7 @@ TEST_CASE("Domain-wall operators match the plain formula, in each precision and 
        {{6, 2, 2, 6}, 3, true, {.mass = 0.02, .slices = 5, .m5 = 1.4, .b5 = 1.5, .c5 = 0.5}},
        {{2, 2, 2, 22}, 2, false, {.mass = 1, .slices = 12, .b5 = 2.2, .c5 = 1.2}},
        {{4, 2, 2, 4}, 12, false, {0.3, TimeBoundary::periodic, 1, 1.0, 1.5, 0.5}},
-       {{2, 2, 2, 4}, 1, false, {.mass = 0.05, .slices = max_slices, .b5 = 1.5, .c5 = 0.5}}}));
+       {{2, 2, 4, 4}, 1, false, {.mass = 0.05, .slices = max_slices, .b5 = 1.5, .c5 = 0.5}}}));
   CAPTURE(extents, action.slices);
   const Lattice lattice = world_lattice(extents, {.self_exchange = self_exchange});
   const Configuration configuration = random_configuration(lattice, Group::su3);
