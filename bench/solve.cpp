@@ -69,11 +69,11 @@ void time_solve(Run& run, const std::shared_ptr<const EvenOddSystem<Spins>>& sys
 }
 
 void time_clover_cg(Run& run, const Lattice& lattice, int sources) {
-  // Four hops with their clover terms and 17 passes over a vector, of which two are over the solution, in floats.
+  // Four hops with their clover terms and 14 passes over a vector, of which two are over the solution, in floats.
   constexpr double number_bytes = on_gpu ? 2 : 4, shared_numbers = 4 * (8 * 12 + 72);
   constexpr double flops = 4 * (1320 + 504) + 10 * spinor_reals;
   const double sites = 0.5 * static_cast<double>(lattice.volume());
-  const double bytes = number_bytes * shared_numbers + sources * spinor_reals * (15 * number_bytes + 2 * sizeof(float));
+  const double bytes = number_bytes * shared_numbers + sources * spinor_reals * (12 * number_bytes + 2 * sizeof(float));
   time_solve(run, light_clover(thermalised_links(lattice)), sources, {Method::cg},
              Cost{sites * bytes, sites * sources * flops});
 }
