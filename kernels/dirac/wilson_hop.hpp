@@ -36,7 +36,7 @@ struct WilsonHop {
   }
 
   /// The same for site_teams.hpp. Even legs come from above, and odd ones from below.
-  struct alignas(16) Leg {
+  struct alignas(on_gpu ? 16 : alignof(T)) Leg {
     lattice::Matrix3<T> link;  ///< With its adjoint taken, and its factors.
     std::uint32_t from;
   };
