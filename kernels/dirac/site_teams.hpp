@@ -14,7 +14,7 @@ using solvers::Team;
 
 template <class Stencil>
 struct SiteTeams {
-  struct alignas(on_gpu ? 16 : alignof(typename Stencil::Staged)) StagedSite {
+  struct alignas(on_gpu ? 16 : alignof(Doubles)) StagedSite {
     Stencil::Staged staged;
     std::uint32_t index;
     bool included;
